@@ -1,6 +1,6 @@
 """From pages and queries to scored passages."""
 
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from scoutgate.reading.excerpts.corpus import Corpus
 from scoutgate.reading.excerpts.definitions import Entry, find_entries
 from scoutgate.reading.excerpts.layout import Layout
 from scoutgate.reading.excerpts.passages import split_passages
-from scoutgate.reading.excerpts.query import ParsedQuery, parse_queries
+from scoutgate.reading.excerpts.query import ParsedQuery, Queries
 from scoutgate.reading.excerpts.request import Source
 from scoutgate.reading.excerpts.scoring import Scorer
 from scoutgate.reading.excerpts.shortlist import shortlist
@@ -22,7 +22,8 @@ class Candidates:
         """No source may be blank. A code block or a row is split if it is longer than `longest`."""
         self.corpus = corpus = Corpus(sources)
         entries = find_entries(corpus, asked)
-        regions = shortlist(corpus, asked, entries, max_chars)
+        queries = Queries(asked)
+        regions = shortlist(corpus, queries, entries, max_chars)
         by_page = [
             split_passages(corpus.text, *each, longest) for each in zip(corpus.spans, regions, strict=True)
         ]
@@ -31,9 +32,7 @@ class Candidates:
         self.entries = [numbers for entry in entries if (numbers := self._passages_of(entry))]
         # Those that have a word in the pages.
         self.queries = [
-            query
-            for query in parse_queries(asked, index)
-            if any(query.holders(term, index) for term in query.terms)
+            query for query in queries.parse(index) if any(query.holders(term, index) for term in query.terms)
         ]
 
     @cached_property
@@ -49,25 +48,26 @@ class Candidates:
     def matches(self) -> list[bool]:
         """For each page, whether it has enough of any query's words."""
         pages = {self.layout.page_of[entry.start] for entry in self.entries}
-        pages.update(*map(self._matching_pages, self.queries))
-        return [page in pages for page in range(len(self.layout.pages))]
+        return [
+            page in pages or any(self._matches(page, query) for query in self.queries)
+            for page in range(len(self.layout.pages))
+        ]
 
-    def _matching_pages(self, query: ParsedQuery) -> list[int]:
-        layout = self.layout
-        of_pages: Counter[int] = Counter()
-        of_titles: Counter[int] = Counter()
-        of_blocks: Counter[tuple[int, int]] = Counter()
-        for term in query.terms:
-            titled = set(self.corpus.titles.holding(term))
-            found = {(layout.page_of[n], layout.passages[n].block) for n in query.holders(term, layout.index)}
-            of_titles.update(titled)
-            of_blocks.update(place for place in found if place[0] not in titled)
-            of_pages.update(titled.union(page for page, _ in found))
+    def _matches(self, page: int, query: ParsedQuery) -> bool:
+        passages, numbers = self.layout.passages, self.layout.pages[page]
+        title = self.corpus.titles.texts[page]
+        in_text = [
+            found[bisect_left(found, numbers.start) : bisect_left(found, numbers.stop)]
+            for found in (query.holders(term, self.layout.index) for term in query.terms if term not in title)
+        ]
+        in_title = len(query.terms) - len(in_text)
+        if in_title + sum(map(bool, in_text)) <= _LEAST_SHARE_OF_TERMS * len(query.terms):
+            return False
         # A long page has most words somewhere, so two must also meet, in a paragraph or with the title.
-        needed = 2 if len(query.terms) > 2 else 1
-        meeting = {page for (page, _), count in of_blocks.items() if count + of_titles[page] >= needed}
-        meeting.update(page for page, count in of_titles.items() if count >= needed)
-        return [page for page in meeting if of_pages[page] > _LEAST_SHARE_OF_TERMS * len(query.terms)]
+        if in_title or len(query.terms) <= 2:
+            return True
+        blocks = [block for found in in_text for block in {passages[number].block for number in found}]
+        return len(set(blocks)) < len(blocks)
 
     def _passages_of(self, entry: Entry) -> range:
         (start, end), passages = entry.span, self.layout.passages

@@ -10,11 +10,11 @@ from scoutgate.reading.excerpts import vocabulary
 from scoutgate.reading.excerpts.corpus import Corpus
 from scoutgate.reading.excerpts.index import rarity
 from scoutgate.reading.excerpts.layout import Layout
-from scoutgate.reading.excerpts.query import ParsedQuery, common_words
+from scoutgate.reading.excerpts.query import ParsedQuery, common_words, has_cue
 from scoutgate.reading.excerpts.weights import Evidence
 
-# A capitalized word or a number.
-_NAME = re.compile(r"\b[A-ZÀ-ÞА-Я\d]\w++")
+# A capitalized word or a number. The first set only lets the search skip quickly over other ASCII.
+_NAME = re.compile(r"[^\0-/:-@\[-¿](?<=\b[A-ZÀ-ÞА-Я\d])\w++")
 _DAYS_A_WEEK = 7
 
 
@@ -28,8 +28,7 @@ class PageComparison:
         for source, numbers in zip(self._sources, self._layout.pages, strict=True):
             yield "rank", math.log1p(source.rank), numbers
             sign = "opening_if_dated" if source.published else "opening"
-            for number in numbers:
-                yield sign, math.log1p(self._layout.opening[number] * 200) - 1, (number,)
+            yield sign, [math.log1p(self._layout.opening[number] * 200) - 1 for number in numbers], numbers
 
     def page_evidence(self, query: ParsedQuery) -> Evidence:
         layout, count = self._layout, len(self._layout.passages)
@@ -58,7 +57,7 @@ class PageComparison:
         dates = {page: source.published for page, source in enumerate(self._sources) if source.published}
         newest = max(dates.values(), default=date.min)
         ages = {page: math.log1p((newest - day).days / _DAYS_A_WEEK) for page, day in dates.items()}
-        sign = "age_if_recent" if re.search(vocabulary.RECENCY_CUE, query.text) else "age"
+        sign = "age_if_recent" if has_cue(query.text, vocabulary.RECENCY_CUES) else "age"
         for page, age in ages.items():
             yield sign, age - sum(ages.values()) / len(ages), self._layout.pages[page]
 
@@ -70,28 +69,32 @@ class PageComparison:
         stems = tuple(term.lstrip() for term in query.terms if len(term) > 3)
         asked = common_words().union(query.text.split())
         # A word that is also written in lower case had its capital from opening a sentence.
-        plain = asked.union(" ".join(layout.texts[number] for number in leaders).split())
-        names = {n: [name for name in self.names(n) - plain if not name.startswith(stems)] for n in leaders}
+        written = " ".join([layout.texts[number] for number in leaders]).split()
+        unasked = set().union(*map(self.names, leaders)).difference(asked, written)
+        unasked = {name for name in unasked if not name.startswith(stems)}
+        names = {number: self.names(number) & unasked for number in leaders}
         in_passages: dict[str, float] = defaultdict(float)
         of_page = [0.0] * len(layout.pages)
         for number, odd in odds.items():
-            of_page[layout.page_of[number]] += odd / total
+            share = odd / total
+            of_page[layout.page_of[number]] += share
             for name in names[number]:
-                in_passages[name] += odd / total
+                in_passages[name] += share
         in_titles: dict[str, float] = defaultdict(float)
         for title, share in zip(self._titles.texts, of_page, strict=True):
             for word in set(title.split()) - asked:
                 if len(word) > 2 and not word.startswith(stems):
                     in_titles[word] += share
+        title_words = set(in_titles)
         for number, own in names.items():
             only = (number,)
             if own:
                 elsewhere = sum(map(in_passages.__getitem__, own)) - len(own) * odds[number] / total
                 yield "names", math.log1p(len(own)), only
                 yield "names_recur", math.log1p(3 * elsewhere), only
-            if shared := in_titles.keys() & layout.index.texts[number].split():
+            if shared := title_words & layout.index.words(number):
                 yield "word_of_titles", math.sqrt(max(map(in_titles.__getitem__, shared))), only
-                if named := shared.intersection(own):
+                if named := shared & own:
                     yield "name_of_titles", math.sqrt(max(map(in_titles.__getitem__, named))), only
 
     def names(self, number: int) -> set[str]:

@@ -25,18 +25,19 @@ _LEAST_SCORE = 3.0
 _NAME = re.compile(
     r"(?<![\w/@.-])(?:--?(?=[a-z]))?[A-Za-z_$][\w$]*+(?:(?:\.|::|#|->|-)[A-Za-z_$][\w$]*+)*+", re.ASCII
 )
-_SEPARATOR = re.compile(r"\.|::|#|->")
+# The other patterns are compiled on first use, as most queries name no identifier.
+_SEPARATOR = r"\.|::|#|->"
 # What may precede a name in its signature: marks, a few modifiers and types, and the name's owner.
-_LEAD = re.compile(
+_LEAD = (
     r"[ \t]*+(?P<item>[-*+] ++)?(?P<heading>#{1,6} (?:[\d.]++ )?)?"
     r"(?P<words>(?:[\w*`&\\<>\[\],.?:@-]++ ++){0,6})[*`&]*+(?P<owner>(?:[\w$\\]++(?:\.|::|#|->))*+)"
 )
 # And what may follow it: parameters, a type or a value, or nothing.
-_TAIL = re.compile(r"[*`]*+(?:(?P<call> ?(?:<[^\n(]*>)?\()|[ *`¶#§]*+$|\s?[:=] |(?<=[*`]) ?[:=<\[]|=)")
-_SENTENCE = re.compile(r"\)[*`]*+,? (?!throws|const|where|noexcept)[a-z]++ [a-z]|[a-z)`]\.$")
-_SIGNATURE = re.compile(
-    r"^[ -]*+(?:(?P<heading>#{1,6}) |[*`]*+(?:[a-z]++\*?+ ){0,3}[*`]*+[\w\\.]++[*`]*+\([^\n]*\)[*`]*+(?: →[^\n]*+)?$)",
-    re.MULTILINE,
+_TAIL = r"[*`]*+(?:(?P<call> ?(?:<[^\n(]*>)?\()|[ *`¶#§]*+$|\s?[:=] |(?<=[*`]) ?[:=<\[]|=)"
+_SENTENCE = r"\)[*`]*+,? (?!throws|const|where|noexcept)[a-z]++ [a-z]|[a-z)`]\.$"
+_SIGNATURE = (
+    r"(?m)^[ -]*+(?:(?P<heading>#{1,6}) "
+    r"|[*`]*+(?:[a-z]++\*?+ ){0,3}[*`]*+[\w\\.]++[*`]*+\([^\n]*\)[*`]*+(?: →[^\n]*+)?$)"
 )
 
 
@@ -67,9 +68,8 @@ def identifiers(queries: Sequence[str]) -> list[Identifier]:
                 or re.match(vocabulary.KIND_OF_IDENTIFIER, after)
             ):
                 found.setdefault(name, False)
-    return [Identifier(_SEPARATOR.split(name), certain) for name, certain in found.items()][
-        :_MOST_IDENTIFIERS
-    ]
+    first = islice(found.items(), _MOST_IDENTIFIERS)
+    return [Identifier(re.split(_SEPARATOR, name), certain) for name, certain in first]
 
 
 def find_entries(corpus: Corpus, queries: Sequence[str]) -> list[Entry]:
@@ -84,7 +84,7 @@ def find_entries(corpus: Corpus, queries: Sequence[str]) -> list[Entry]:
 
 
 def definition_offset(text: str, name: str) -> int | None:
-    place = _best_definition([Source(text)], Identifier(_SEPARATOR.split(name), True))
+    place = _best_definition([Source(text)], Identifier(re.split(_SEPARATOR, name), True))
     return place and place[1]
 
 
@@ -129,9 +129,9 @@ def _candidates(text: str, title: str, identifier: Identifier) -> Iterator[tuple
             continue
         before = before.rpartition("\n")[2]
         after = text[mention.end() : mention.end() + _LONGEST_SIGNATURE].partition("\n")[0].rstrip()
-        if not ((lead := _LEAD.fullmatch(before)) and (tail := _TAIL.match(after))):
+        if not ((lead := re.fullmatch(_LEAD, before)) and (tail := re.match(_TAIL, after))):
             continue
-        if _SENTENCE.search(after) or not (
+        if re.search(_SENTENCE, after) or not (
             identifier.is_certain or tail["call"] or "class" in before or "`" in before
         ):
             continue
@@ -169,7 +169,7 @@ def _owner_score(text: str, title: str, start: int, owners: list[str], written: 
         return 0.0
     owner = owners[-1]
     if written:
-        return 3.0 if _SEPARATOR.split(written.replace("\\", ""))[-2].lower() == owner.lower() else -3.5
+        return 3.0 if re.split(_SEPARATOR, written.replace("\\", ""))[-2].lower() == owner.lower() else -3.5
     # A method is listed under its class, so the class that was declared last is its owner.
     classes = re.findall(
         r"\n[ #*`-]*+(?:[Cc]lass|exception|interface|struct):?[*` ]++([\w.\\]++)",
@@ -186,7 +186,7 @@ def _entry_end(text: str, start: int) -> int:
     stop = min(start + _LONGEST_ENTRY, len(text))
     blocks = list(code_blocks(text, start, stop))
     level, described_from = 7, start
-    for line in _SIGNATURE.finditer(text, start, stop):
+    for line in re.compile(_SIGNATURE).finditer(text, start, stop):
         if any(first <= line.start() < last for first, last in blocks):
             continue
         own = len(line["heading"] or "#" * 7)

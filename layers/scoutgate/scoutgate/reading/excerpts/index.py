@@ -17,6 +17,7 @@ SYLLABIC = "\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af\u
 UNSPACED = "\u0e00-\u109f\u1780-\u17ff"
 
 _SEPARATOR = "\0"
+_BETWEEN_TEXTS = f" {_SEPARATOR} "
 _ASCII = bytes(range(128))
 _FOLD_ASCII = bytes(
     ord(chr(byte).lower()) if chr(byte).isalnum() or byte == 0 else ord(" ") for byte in _ASCII
@@ -53,21 +54,35 @@ class Index:
     """Texts in folded form: lower case, with a blank on each side of every word."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        joined = f" {_SEPARATOR} ".join(text.replace(_SEPARATOR, " ") for text in texts)
-        self._joined = "".join(map(_fold, _batches(re.sub(_LINK_TARGET, "]", f" {joined} "))))
+        batches = [_fold(_without_link_targets(batch)) for batch in _batches(texts)]
+        self._joined = _SEPARATOR.join(batches)
         self.texts = self._joined.split(_SEPARATOR) if texts else []
-        self._ends = list(accumulate(len(text) + 1 for text in self.texts))
+        self._ends = list(accumulate([len(text) + 1 for text in self.texts]))
         self._found: dict[str, list[int]] = {}
+        self._words: dict[int, set[str]] = {}
 
     def holding(self, key: str) -> list[int]:
         """The numbers of the texts in which a folded string occurs."""
         if key not in self._found:
-            found = self._found[key] = []
-            at = self._joined.find(key)
-            while at >= 0:
-                found.append(bisect_right(self._ends, at))
-                at = self._joined.find(key, self._ends[found[-1]])
+            self._found[key] = self._search(key)
         return self._found[key]
+
+    def words(self, number: int) -> set[str]:
+        if number not in self._words:
+            self._words[number] = set(self.texts[number].split())
+        return self._words[number]
+
+    def _search(self, key: str) -> list[int]:
+        # A word can only be where its stem was found.
+        for length in range(len(key) - 1, 3, -1):
+            if key[:length] in self._found:
+                return [number for number in self._found[key[:length]] if key in self.texts[number]]
+        found, find, ends = [], self._joined.find, self._ends
+        at = find(key)
+        while at >= 0:
+            found.append(number := bisect_right(ends, at))
+            at = find(key, ends[number])
+        return found
 
 
 def rarity(holders: int, count: int) -> float:
@@ -75,12 +90,20 @@ def rarity(holders: int, count: int) -> float:
     return math.log((count + 1) / (holders + 0.5)) / math.log(count + 1.5)
 
 
-def _batches(joined: str) -> Iterator[str]:
-    start = 0
-    while (end := joined.find(_SEPARATOR, start + _BATCH_CHARS)) >= 0:
-        yield joined[start:end]
-        start = end
-    yield joined[start:]
+def _batches(texts: Sequence[str]) -> Iterator[str]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text.replace(_SEPARATOR, " "))
+        size += len(text)
+        if size > _BATCH_CHARS:
+            yield f" {_BETWEEN_TEXTS.join(batch)} "
+            batch, size = [], 0
+    if batch:
+        yield f" {_BETWEEN_TEXTS.join(batch)} "
+
+
+def _without_link_targets(text: str) -> str:
+    return re.sub(_LINK_TARGET, "]", text) if "]" in text else text
 
 
 def _fold(text: str) -> str:
@@ -97,7 +120,7 @@ def _fold(text: str) -> str:
     else:
         for old, new in changes.items():
             text = text.replace(old, new)
-    if re.search(r"[^\0-\u0dff\u1800-\u303f]", others):
+    if not text.isascii() and re.search(r"[^\0-\u0dff\u1800-\u303f]", others):
         # Chinese, Japanese and Thai put no blanks round a Latin word or a number.
         text = " ".join(re.split(r"([^\0-\u0dff][^\0!-\u0dff]*+)", text))
     return text

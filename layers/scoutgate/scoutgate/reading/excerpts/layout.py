@@ -11,7 +11,7 @@ from scoutgate.reading.excerpts.index import Index
 from scoutgate.reading.excerpts.passages import TABLE_RULE, Passage
 
 _LONGEST_LABEL = 120
-_SIGNATURE = re.compile(r"`[^`]++`")
+_SIGNATURE = r"`[^`]++`"
 _SHORTEST_PARAGRAPH_BYTES = 70
 # Thai ends its sentences with no mark at all.
 _PROSE_END = re.compile(r"[.!?:。！？।؟۔።။។\u0e00-\u0eff]\W{0,4}(?:\[.*)?$")
@@ -56,7 +56,7 @@ class Layout:
         # For each page, the passage where that chance peaks.
         self.first_prose: list[int] = []
         for numbers in self.pages:
-            blocks = [self.blocks[block] for block in dict.fromkeys(passages[n].block for n in numbers)]
+            blocks = [self.blocks[block] for block in dict.fromkeys([passages[n].block for n in numbers])]
             self.titles.append(self._find_title(blocks))
             self._weigh_opening(numbers, blocks, self.titles[-1] or 0)
 
@@ -64,7 +64,8 @@ class Layout:
         open_labels: list[tuple[int, int]] = []
         end = 0
         for number, passage in enumerate(self.passages):
-            level = self._level(passage, self.texts[number].rstrip())
+            may_be_label = passage.kind == "heading" or len(self.blocks[passage.block]) == 1
+            level = _level(passage, self.texts[number].rstrip()) if may_be_label else 0
             # After a gap, where part of a large page was skipped, no section is known to go on.
             is_apart = (
                 passage.start - end > _LONGEST_LABEL or self.page_of[number] != self.page_of[number - 1]
@@ -80,21 +81,6 @@ class Layout:
             end = passage.end
         for _, label in open_labels:
             self.sections[label] = range(label + 1, len(self.passages))
-
-    def _level(self, passage: Passage, line: str) -> int:
-        """1 to 6 for a heading, 7 for a signature or a lone question or bold line, and 0 for the rest."""
-        if passage.kind == "heading":
-            return line[:9].count("#")
-        if (
-            line[:1] == "`"
-            and passage.kind == "prose"
-            and _SIGNATURE.fullmatch(line)
-            and len(self.blocks[passage.block]) == 1
-        ):
-            return 7
-        if len(line) > _LONGEST_LABEL or len(self.blocks[passage.block]) > 1 or passage.kind == "row":
-            return 0
-        return 7 * (line.endswith(("?", "？", "؟")) or (line.startswith("**") and line.endswith("**")))
 
     def _find_introductions(self, text: str) -> None:
         head = None
@@ -131,12 +117,14 @@ class Layout:
     def _weigh_opening(self, page: range, blocks: list[list[int]], title: int) -> None:
         read = 0.0
         densities: list[float] = []
+        odds: list[float] = []
         for numbers in blocks:
             worth = 1.0 if numbers[0] >= title and self._is_prose(numbers) else _WORTH_OF_NON_PROSE
             for number in numbers:
-                densities.append(worth / (1 + read / _OPENING_CHARS) ** 2)
-                read += len(self.index.texts[number]) * worth
-        odds = [density * len(self.index.texts[n]) for density, n in zip(densities, page, strict=True)]
+                density, length = worth / (1 + read / _OPENING_CHARS) ** 2, len(self.index.texts[number])
+                densities.append(density)
+                odds.append(density * length)
+                read += length * worth
         total = sum(odds)
         self.opening += [odd / total for odd in odds]
         self.first_prose.append(page.start + densities.index(max(densities)))
@@ -149,6 +137,17 @@ class Layout:
         words = "".join(self.index.texts[numbers[0] : numbers[-1] + 1])
         is_long = len(words.encode()) >= _SHORTEST_PARAGRAPH_BYTES
         return is_long and (len(numbers) > 1 or bool(_PROSE_END.search(self.texts[numbers[0]][-12:])))
+
+
+def _level(passage: Passage, line: str) -> int:
+    """1 to 6 for a heading, 7 for a signature, a question or a bold line, and 0 for the rest."""
+    if passage.kind == "heading":
+        return line[:9].count("#")
+    if line[:1] == "`" and passage.kind == "prose" and re.fullmatch(_SIGNATURE, line):
+        return 7
+    if len(line) > _LONGEST_LABEL or passage.kind == "row":
+        return 0
+    return 7 * (line.endswith(("?", "？", "؟")) or (line.startswith("**") and line.endswith("**")))
 
 
 @cache

@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from scoutgate.reading.excerpts import vocabulary
 from scoutgate.reading.excerpts.request import Source
 
 TARGET = r"\((?:<[^<>\n]*+>|(?:[a-z]++:|[/#.]|[\w-]++[/.#])(?:[^()\n]++|\([^()\n]*+\))*+)\)"
 _LABEL = r"(?:[^\[\]\\\n]++|\\.|\[[^\[\]\n]*+\])*+"
-# Each branch starts with a literal, which lets the search skip ahead in C. What a group captures is kept.
+# Of each pattern, what its groups capture is kept.
 _CODE = r"`(?<=(`))(``(?:[^`]++|`(?!``))*+```|[^`\n]*+`)"
 # An image on a line of its own, with a few words for its description, is a logo or an icon.
-_IMAGE = re.compile(
-    rf"{_CODE}|!(?<![^\n]!)\[[^\[\]\n]{{0,40}}+\]{TARGET}$|!\[({_LABEL})\]{TARGET}", re.MULTILINE
-)
+_IMAGE = rf"!\[(?:(?<![^\n]!\[)[^\[\]\n]{{0,40}}+\]{TARGET}$|({_LABEL})\]{TARGET})"
 # A link that opens a list item or fills a line is an entry in an index, and its target is the point of it.
 # One with a fragment is mostly of the page's own table of contents.
 _INDEX_ENTRY = rf"(?:(?<=[-*+] \[)|(?<=\n\[)(?={_LABEL}\]{TARGET}$)){_LABEL}\]\([^()#\n]*+[()]"
-_LINK = re.compile(rf"{_CODE}|\[(?!{_INDEX_ENTRY})({_LABEL})\]{TARGET}", re.MULTILINE)
+_LINK = rf"\[(?!{_INDEX_ENTRY})({_LABEL})\]{TARGET}"
 
 
 def tidied(sources: Sequence[Source], queries: Sequence[str]) -> Sequence[Source]:
@@ -31,12 +28,16 @@ def tidied(sources: Sequence[Source], queries: Sequence[str]) -> Sequence[Source
 def _tidy(source: Source) -> Source:
     before = without_link_targets(source.text[: source.focus or 0])
     text = before + without_link_targets(source.text[source.focus or 0 :])
-    return replace(source, text=text, focus=source.focus and len(before))
+    return source._replace(text=text, focus=source.focus and len(before))
 
 
 def without_link_targets(markdown: str) -> str:
     """Links in running text become their labels, and images their descriptions. Code is left alone."""
     for mark, pattern in (("![", _IMAGE), ("](", _LINK)):
         if mark in markdown:
-            markdown = "".join(filter(None, pattern.split(markdown)))
+            # A search for a pattern with one possible first character is several times faster.
+            pieces = re.split(
+                f"{_CODE}|{pattern}" if "`" in markdown else pattern, markdown, flags=re.MULTILINE
+            )
+            markdown = "".join(filter(None, pieces))
     return markdown

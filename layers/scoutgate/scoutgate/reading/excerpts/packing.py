@@ -1,7 +1,6 @@
 """Spend a budget on the passages, of all the pages at once, that are likeliest to answer."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import replace
 from heapq import heapify, heappop, heappush
 from itertools import islice
 from math import exp
@@ -50,7 +49,7 @@ def pack(sources: Sequence[Source], queries: Sequence[str], budget: Budget) -> l
     candidates = Candidates(sources, queries, budget.total, longest)
     if not (budget.fill or any(candidates.matches)):
         total = min(budget.total, _UNMATCHED_CHARS + _UNMATCHED_CHARS_A_PAGE * len(sources))
-        budget = replace(budget, total=total, fill=True)
+        budget = budget._replace(total=total, fill=True)
     return _Packer(candidates, budget).pack()
 
 

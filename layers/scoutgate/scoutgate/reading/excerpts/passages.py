@@ -1,7 +1,8 @@
 """Split Markdown or plain text into passages: sentences, headings, table rows and code blocks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from typing import Literal, NamedTuple
 
@@ -13,14 +14,13 @@ _LONGEST_SENTENCE = 700
 _UNMARKED_SCRIPT = re.compile("[\u0e00-\u0eff]")
 _UNMARKED_SENTENCE = 200
 _CODE_PIECE = 300
+_LONGEST_HEADING = 300
 
 # A line, with the lines that carry on its sentence in text that was wrapped at a fixed width.
 _BLOCK = re.compile(r"[^\s|#][^\n]{45,}+(?:\n[ \t]*+[a-zß-ÿа-я][^\n]*+)*+|\S[^\n]*+")
-_LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) ")
-_HEADING_MARK = re.compile(r"(?:- )?#{1,6} ")
+_MARK = re.compile(r"(?P<row>\|)|(?=(?P<item>(?:[-*+•]|\d{1,3}[.)]) )|#)(?P<heading>(?:- )?#{1,6} )?")
 LINK = r"\[[^\[\]\n]*+\]\((?:[^()\n]++|\([^()\n]*+\))*+\)"
 TABLE_RULE = re.compile(r"\n[ \t]*+\|[ :]*+--")
-_LINK = re.compile(LINK)
 _FENCES = [(mark, re.compile(rf"({mark * 3}{mark}*+)([^\n]*+)")) for mark in "`~"]
 _SENTENCE_END = re.compile(
     r"""[.!?。！？।؟۔።။។](?:
@@ -104,32 +104,43 @@ def _text_passages(text: str, start: int, end: int, max_chars: int) -> Iterator[
         block, stop = line.span()
         kind: PassageKind = "prose"
         at = block
-        if text[block] == "|":
-            kind = "row"
-        elif _HEADING_MARK.match(text, block) and stop - block < 300:
-            kind = "heading"
-        elif mark := _LIST_MARK.match(text, block, stop):
-            kind, at = "item", mark.end()
+        if mark := _MARK.match(text, block, stop):
+            if mark["row"]:
+                kind = "row"
+            elif mark["heading"] and stop - block < _LONGEST_HEADING:
+                kind = "heading"
+            elif mark["item"]:
+                kind, at = "item", mark.end("item")
         if kind == "heading" or (kind == "row" and stop - block <= max_chars):
             yield Passage(block, stop, kind, block)
             continue
         opened = block
-        for close in (*_sentence_ends(text, at, stop), stop):
-            size = _LONGEST_SENTENCE if close - opened <= _LONGEST_SENTENCE else _LONGEST_SENTENCE // 2
-            if close - opened > _UNMARKED_SENTENCE and _UNMARKED_SCRIPT.search(text, opened, opened + 60):
-                size = _UNMARKED_SENTENCE
-            for first, last in cut(text, opened, close, size):
-                yield Passage(first, last, kind, block)
+        for close in _sentence_ends(text, at, stop):
+            if close - opened > _UNMARKED_SENTENCE:
+                for first, last in _sentence_pieces(text, opened, close):
+                    yield Passage(first, last, kind, block)
+            elif close > opened:
+                yield Passage(opened, close, kind, block)
             opened = close
 
 
-def _sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
-    links = _LINK.finditer(text, start, end) if text.find("](", start, end) >= 0 else iter(())
-    link = next(links, None)
-    for stop in _SENTENCE_END.finditer(text, start, end):
-        while link and link.end() <= stop.start():
-            link = next(links, None)
+def _sentence_pieces(text: str, start: int, end: int) -> Iterable[Span]:
+    if _UNMARKED_SCRIPT.search(text, start, start + 60):
+        return cut(text, start, end, _UNMARKED_SENTENCE)
+    return (
+        cut(text, start, end, _LONGEST_SENTENCE // 2) if end - start > _LONGEST_SENTENCE else [(start, end)]
+    )
+
+
+def _sentence_ends(text: str, start: int, end: int) -> list[int]:
+    """The last is `end`."""
+    ends = []
+    stops = list(_SENTENCE_END.finditer(text, start, end))
+    if stops and text.find("](", start, end) >= 0:
+        edges = [edge for link in re.compile(LINK).finditer(text, start, end) for edge in link.span()]
+        stops = [stop for stop in stops if bisect_right(edges, stop.start()) % 2 == 0]
+    for stop in stops:
         # "Yes." says nothing by itself, so it stays with what follows.
-        if stop.end() - start > 12 and not (link and link.start() < stop.start()):
-            start = stop.end()
-            yield start
+        if stop.end() - start > 12:
+            ends.append(start := stop.end())
+    return [*ends, end]

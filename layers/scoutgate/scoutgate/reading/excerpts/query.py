@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -17,7 +16,8 @@ _ENDING = (
     r"(?<=..([bdgmnpt]))\1(?:ing|ed)$|(?<=...)(?:ing|ie[sd]|ed|es|(?<![su])s|y)$|(?<=....)[aeiouаеиоуыяю]$"
 )
 _MOST_KEYS = 240
-_SAMPLE_CHARS = 1500
+_SAMPLED_TEXTS = 12
+_SAMPLED_CHARS = 250
 
 
 class Key(NamedTuple):
@@ -27,8 +27,7 @@ class Key(NamedTuple):
     kind: KeyKind
 
 
-@dataclass(frozen=True, slots=True)
-class ParsedQuery:
+class ParsedQuery(NamedTuple):
     keys: list[Key]
     # One key for each word that carries meaning: its widest form that is still that word.
     terms: list[str]
@@ -47,22 +46,40 @@ class ParsedQuery:
         return sorted(found.difference(index.holding(term)))
 
 
-def parse_queries(queries: Sequence[str], page: Index) -> list[ParsedQuery]:
-    """The distinct queries that hold a word. The page tells which language's function words apply."""
-    folded = list(dict.fromkeys(" ".join(text.split()) for text in Index(queries).texts))
-    step = len(page.texts) // 12 + 1
-    sample = {word for text in page.texts[::step] for word in text[: _SAMPLE_CHARS // 6].split()}
-    return [_parse(query, sample) for query in folded if query]
+class Queries:
+    """The distinct queries that hold a word."""
+
+    def __init__(self, asked: Sequence[str]) -> None:
+        folded = dict.fromkeys(" ".join(text.split()) for text in Index(asked).texts)
+        self._texts = {text: _without_unspaced_function_words(text) for text in folded if text}
+        self._parsed: dict[tuple[str, frozenset[str]], ParsedQuery] = {}
+
+    def parse(self, page: Index) -> list[ParsedQuery]:
+        """The page tells which language's function words apply."""
+        step = len(page.texts) // _SAMPLED_TEXTS + 1
+        sample = set(" ".join([text[:_SAMPLED_CHARS] for text in page.texts[::step]]).split())
+        in_page = {known: len(known & sample) for known in _function_words()}
+        return [self._parse(text, in_page) for text in self._texts]
+
+    def _parse(self, text: str, in_page: dict[frozenset[str], int]) -> ParsedQuery:
+        words = set(self._texts[text].split())
+        ignored = max(in_page, key=lambda known: in_page[known] + 2 * len(known & words))
+        if (text, ignored) not in self._parsed:
+            shapes = [shape for cues, shape in vocabulary.ANSWER_SHAPES if has_cue(f" {text} ", cues)]
+            self._parsed[text, ignored] = _parse(self._texts[text], ignored, shapes)
+        return self._parsed[text, ignored]
 
 
-def _parse(query: str, sample: set[str]) -> ParsedQuery:
-    shapes = [shape for cue, shape in vocabulary.ANSWER_SHAPES if re.search(cue, f" {query} ")]
-    if not query.isascii():
-        query = re.sub(_unspaced_function_words(), " ", query).strip() or query
+def has_cue(query: str, cues: str) -> bool:
+    return any(map(query.__contains__, cues.split("|")))
+
+
+def _without_unspaced_function_words(query: str) -> str:
+    return query if query.isascii() else re.sub(_unspaced_function_words(), " ", query).strip() or query
+
+
+def _parse(query: str, ignored: frozenset[str], shapes: list[str]) -> ParsedQuery:
     words = query.split()
-    ignored = max(
-        _function_words(), key=lambda known: len(known & sample) + 2 * len(known.intersection(words))
-    )
     if ignored.issuperset(words):
         ignored = frozenset()
     keys: list[Key] = []

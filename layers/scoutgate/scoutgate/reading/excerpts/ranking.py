@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scoutgate.reading.excerpts.definitions import defining_texts
 from scoutgate.reading.excerpts.index import Index, rarity
-from scoutgate.reading.excerpts.query import ParsedQuery, parse_queries
+from scoutgate.reading.excerpts.query import ParsedQuery, Queries
 
 # These are set by hand.
 # A long page holds most words somewhere, so a term earns the rest by leading it or by recurring.
@@ -19,7 +19,7 @@ _CHARS_PER_MENTION = 1000
 
 def rank(texts: Sequence[str], queries: Sequence[str]) -> list[float]:
     index = Index(texts)
-    by_query = [_coverage(index, query) for query in parse_queries(queries, index)]
+    by_query = [_coverage(index, query) for query in Queries(queries).parse(index)]
     if not by_query:
         return [0.0] * len(texts)
     scores = [(max(values) + sum(values) / len(values)) / 2 for values in zip(*by_query, strict=True)]

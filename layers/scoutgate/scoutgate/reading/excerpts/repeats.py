@@ -10,9 +10,8 @@ _WITHOUT_NEW_WORD = 0.1
 
 class Repeats:
     def __init__(self, candidates: Candidates) -> None:
-        self._texts = candidates.layout.index.texts
+        self._words_of = candidates.layout.index.words
         self._comparison = candidates.scorer.comparison
-        self._words: dict[int, set[str]] = {}
         self._said: list[set[str]] = []
         self._asked = common_words().union(*(query.text.split() for query in candidates.queries))
         self._all_said = set(self._asked)
@@ -29,10 +28,5 @@ class Repeats:
             return float(words not in self._said)
         if not (new := words - self._all_said):
             return 0.0 if any(map(words.issubset, self._said)) else _WITHOUT_NEW_WORD * _WITHOUT_NEW_NAME
-        share = len(new) / len(words - self._asked)
+        share = len(new) / (len(words) - len(words & self._asked))
         return share * _WITHOUT_NEW_NAME if new.isdisjoint(self._comparison.names(number)) else share
-
-    def _words_of(self, number: int) -> set[str]:
-        if number not in self._words:
-            self._words[number] = set(self._texts[number].split())
-        return self._words[number]

@@ -1,14 +1,12 @@
 """What choosing excerpts takes and gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 from json.encoder import encode_basestring
 from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """A page to choose passages from."""
 
     text: str
@@ -22,8 +20,7 @@ class Source:
     overhead: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Budget:
+class Budget(NamedTuple):
     total: int
     per_source: int | None = None
     # The size of a piece of text. It must add up over the pieces, and be at least their length.

@@ -63,9 +63,14 @@ class Scorer:
     def _add(self, before: list[float], signs: list[Sign]) -> list[float]:
         scores = before.copy()
         for name, strength, numbers in signs:
-            gain = self._weights[name] * strength
-            for number in numbers:
-                scores[number] += gain
+            weight = self._weights[name]
+            if isinstance(strength, list):
+                for number, own in zip(numbers, strength, strict=True):
+                    scores[number] += weight * own
+            else:
+                gain = weight * strength
+                for number in numbers:
+                    scores[number] += gain
         return scores
 
 
@@ -73,21 +78,24 @@ def _form_evidence(corpus: Corpus, layout: Layout, entries: Sequence[range]) -> 
     """The signs that need no query."""
     yield "label", 1.0, layout.sections
     yield "back_matter", 1.0, layout.back_matter
+    passages = layout.passages
     yield (
         "opens_block",
         1.0,
-        [n for n, passage in enumerate(layout.passages) if passage.start == passage.block],
+        [numbers[0] for at, numbers in layout.blocks.items() if passages[numbers[0]].start == at],
     )
     yield from (("in_entry", 1.0, entry) for entry in entries)
+    yield from ((kind, 1.0, (number,)) for number, (_, _, kind, _) in enumerate(passages) if kind != "prose")
+    # The share of a passage that folding dropped is mostly link targets.
+    hidden = {
+        number: 1 - len(folded) / len(text)
+        for number, (text, folded) in enumerate(zip(layout.texts, layout.index.texts, strict=True))
+        if len(folded) < len(text)
+    }
+    yield "links", list(hidden.values()), hidden
     for source, (offset, _), numbers in zip(corpus.sources, corpus.spans, layout.pages, strict=True):
-        for number in numbers:
-            (start, end, kind, _), only = layout.passages[number], (number,)
-            if kind != "prose":
-                yield kind, 1.0, only
-            if (hidden := 1 - len(layout.index.texts[number]) / (end - start)) > 0:
-                yield "links", hidden, only
-            is_article = source.published and len(layout.pages) > 1
-            yield "depth_if_dated" if is_article else "depth", math.log1p((start - offset) / 1000), only
+        depths = [math.log1p((passages[number].start - offset) / 1000) for number in numbers]
+        yield "depth_if_dated" if source.published and len(layout.pages) > 1 else "depth", depths, numbers
 
 
 def word_evidence(layout: Layout, query: ParsedQuery) -> Evidence:
@@ -103,18 +111,17 @@ def word_evidence(layout: Layout, query: ParsedQuery) -> Evidence:
             strength = rarity(len(found) + len(holding(term)), count) * scale
             yield "variant", strength, found
             yield from _context(layout, found, strength / 2)
+    titles = set(layout.titles)
     for term, value in rarities.items():
         found = holding(term)
         yield "any", scale, found
-        blocks = Counter(layout.passages[number].block for number in found)
+        blocks = Counter([layout.passages[number].block for number in found])
         in_block = rarity(len(blocks), len(layout.blocks)) ** 2 * scale
+        yield "in_block", in_block, [number for block in blocks for number in layout.blocks[block]]
         for block, mentions in blocks.items():
-            yield "in_block", in_block, layout.blocks[block]
             if mentions > 1:
                 yield "repeated", value * scale * math.log(mentions), layout.blocks[block]
-        if titled := {
-            layout.page_of[number] for number in layout.titles if number in found and number is not None
-        }:
+        if titled := {layout.page_of[number] for number in found if number in titles}:
             yield "in_title", value * scale, [number for number in found if layout.page_of[number] in titled]
         yield from _context(layout, found, value * scale)
 
@@ -123,19 +130,17 @@ def _context(layout: Layout, found: list[int], strength: float) -> Evidence:
     """The passages for which a term is understood from its place nearby."""
     count = len(layout.passages)
     excluded = {*found, *range(count, count + 3), -1}
-    yield "before", strength, {number + 1 for number in found} - excluded
+    next_ones = {number + 1 for number in found}
+    yield "before", strength, next_ones - excluded
     yield "after", strength, {number - 1 for number in found} - excluded
-    yield "near", strength, {number + step for number in found for step in (1, 2, 3)} - excluded
-    labels = [number for number in found if number in layout.sections]
-    yield "in_label", strength, labels
-    yield (
-        "under_heading",
-        strength,
-        {n for label in labels if label not in layout.titles for n in layout.sections[label]},
-    )
-    yield "opens_under", strength, {number for label in labels for number in layout.sections[label][:2]}
-    ends = {layout.blocks[layout.passages[number].block][-1] for number in found}
-    yield "introduced", strength, {n for end in ends for n in layout.introduced.get(end, ())} - excluded
+    yield "near", strength, next_ones.union([n + 2 for n in found], [n + 3 for n in found]) - excluded
+    if labels := [number for number in found if number in layout.sections]:
+        yield "in_label", strength, labels
+        below = {n for label in labels if label not in layout.titles for n in layout.sections[label]}
+        yield "under_heading", strength, below
+        yield "opens_under", strength, {number for label in labels for number in layout.sections[label][:2]}
+    if ends := layout.introduced.keys() & [layout.blocks[layout.passages[n].block][-1] for n in found]:
+        yield "introduced", strength, {number for end in ends for number in layout.introduced[end]} - excluded
 
 
 def answer_evidence(layout: Layout, query: ParsedQuery, leaders: list[int]) -> Evidence:

@@ -1,6 +1,5 @@
 """The passages taken so far, and what is left of the budget."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 
 from scoutgate.reading.excerpts.corpus import Corpus
@@ -9,8 +8,8 @@ from scoutgate.reading.excerpts.passages import Span
 from scoutgate.reading.excerpts.request import Budget
 from scoutgate.reading.excerpts.window import best_window
 
-# What may lie between two passages of one excerpt.
-_GAP = re.compile(r"\s{0,12}")
+# The blanks that may lie between two passages of one excerpt.
+_LONGEST_GAP = 12
 
 
 class Selection:
@@ -38,7 +37,12 @@ class Selection:
         return min(self.left - self.overhead(page), most)
 
     def touches(self, number: int) -> bool:
-        return any(other in self.spans and self._adjoin(number, other) for other in (number - 1, number + 1))
+        before, after = self.spans.get(number - 1), self.spans.get(number + 1)
+        start, end, _, _ = self._layout.passages[number]
+        return bool(
+            (before and self._adjoin(number - 1, before[1], start))
+            or (after and self._adjoin(number, end, after[0]))
+        )
 
     def take(self, numbers: Iterable[int], most: int | None = None) -> bool:
         """Add whole passages of one page, with the blanks that join them to their neighbours: all, or none."""
@@ -47,12 +51,14 @@ class Selection:
         for number in numbers:
             if number in self.spans or number in new:
                 continue
-            start, end = self._layout.passages[number][:2]
+            start, end, _, _ = self._layout.passages[number]
             cost += self._budget.per_excerpt
-            for other in (number - 1, number + 1):
-                if (span := new.get(other) or self.spans.get(other)) and self._adjoin(number, other, span):
-                    start, end = (span[1], end) if other < number else (start, span[0])
-                    cost -= self._budget.per_excerpt
+            before = new.get(number - 1) or self.spans.get(number - 1)
+            if before and self._adjoin(number - 1, before[1], start):
+                start, cost = before[1], cost - self._budget.per_excerpt
+            after = new.get(number + 1) or self.spans.get(number + 1)
+            if after and self._adjoin(number, end, after[0]):
+                end, cost = after[0], cost - self._budget.per_excerpt
             new[number] = start, end
             cost += self._budget.measure(self._corpus.text[start:end])
         return not new or ((most is None or cost <= most) and self._add(new, cost))
@@ -92,8 +98,10 @@ class Selection:
             self._on_take(number)
         return True
 
-    def _adjoin(self, number: int, other: int, span: Span | None = None) -> bool:
-        passage, span = self._layout.passages[number], span or self.spans[other]
-        gap = (span[1], passage.start) if other < number else (passage.end, span[0])
-        same_page = self._layout.page_of[number] == self._layout.page_of[other]
-        return same_page and bool(_GAP.fullmatch(self._corpus.text, *gap))
+    def _adjoin(self, number: int, end: int, next_start: int) -> bool:
+        """Whether only a few blanks lie between the end of a passage's text and the start of the next one's."""
+        return (
+            0 <= next_start - end <= _LONGEST_GAP
+            and self._layout.page_of[number] == self._layout.page_of[number + 1]
+            and not self._corpus.text[end:next_start].strip()
+        )

@@ -3,14 +3,13 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
 from itertools import accumulate, chain, islice, pairwise
 
 from scoutgate.reading.excerpts.corpus import Corpus
 from scoutgate.reading.excerpts.definitions import Entry
 from scoutgate.reading.excerpts.index import Index, rarity
 from scoutgate.reading.excerpts.passages import TABLE_RULE, Span, cut
-from scoutgate.reading.excerpts.query import ParsedQuery, parse_queries
+from scoutgate.reading.excerpts.query import ParsedQuery, Queries
 
 _REGION_CHARS = 1200
 _REGION_CHARS_ACROSS_PAGES = 700
@@ -33,9 +32,7 @@ _CHARS_PER_LINE = 40
 _MOST_TERMS_WITH_VARIANTS = 12
 
 
-def shortlist(
-    corpus: Corpus, queries: Sequence[str], entries: Sequence[Entry], max_chars: int
-) -> list[list[Span]]:
+def shortlist(corpus: Corpus, queries: Queries, entries: Sequence[Entry], max_chars: int) -> list[list[Span]]:
     """For each page, in order: its opening, its entries and each query's best regions. All the text is searched."""
     text, is_single = corpus.text, len(corpus.spans) == 1
     pages = [
@@ -52,7 +49,7 @@ def shortlist(
     numbered = [range(*ends) for ends in pairwise(accumulate(map(len, by_page), initial=0))]
     index = Index([text[start:end] for start, end in regions])
     prior = [0.0] * len(regions) if is_single else _region_priors(corpus, numbered)
-    parsed = parse_queries(queries, index)
+    parsed = queries.parse(index)
     by_query = [_scores(index, query, prior) for query in parsed] or [prior]
     for query, scores in zip(() if is_single else parsed, by_query, strict=False):
         # A long query has words enough to find its passage.
@@ -110,7 +107,7 @@ def _add_page_scores(scores: list[float], numbered: list[range], share: float) -
     """The page that is about the query may answer it in other words, in a region that scores nothing itself."""
     for numbers in numbered:
         own = scores[numbers.start : numbers.stop]
-        gain = share * sum(nlargest(_REGIONS_A_PAGE_SCORE, own)) / _REGIONS_A_PAGE_SCORE
+        gain = share * sum(sorted(own)[-_REGIONS_A_PAGE_SCORE:]) / _REGIONS_A_PAGE_SCORE
         scores[numbers.start : numbers.stop] = [score + gain for score in own]
 
 

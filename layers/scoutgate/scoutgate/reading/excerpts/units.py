@@ -1,17 +1,16 @@
 """What must come with a passage for it to make sense."""
 
 import re
-from collections.abc import Iterator
 
 from scoutgate.reading.excerpts import vocabulary
 from scoutgate.reading.excerpts.layout import Layout
+from scoutgate.reading.excerpts.passages import Passage
 
 _MOST_STACKED_HEADINGS = 3
 _MOST_PASSAGES_A_UNIT = 80
 _STEP = re.compile(r"\d{1,3}[.)] ")
 _ENTRY_LABEL = re.compile(r"^[-# ]*`|^[-# ]+[\w.\\]+ ?\(.*\)$")
 _LEAD_IN = re.compile(r"[A-Za-z* ]{1,16}:?")
-_NOTE = re.compile(vocabulary.ENTRY_NOTE)
 _POINTS_BACK = re.compile(vocabulary.POINTS_BACK)
 
 
@@ -28,7 +27,7 @@ def leads_in(layout: Layout, number: int) -> bool:
     passage, text = layout.passages[number], layout.texts[number]
     if number in layout.sections and _ENTRY_LABEL.search(text):
         return not layout.sections[number]
-    return passage.kind == "prose" and passage.start == passage.block and bool(_LEAD_IN.fullmatch(text))
+    return bool(_LEAD_IN.fullmatch(text)) and passage.kind == "prose" and passage.start == passage.block
 
 
 def summary_of(layout: Layout, entry: range) -> list[int]:
@@ -38,41 +37,37 @@ def summary_of(layout: Layout, entry: range) -> list[int]:
         is_description = layout.passages[number].kind == "prose" and layout.texts[
             block[-1]
         ].rstrip().endswith((".", ":", "。"))
-        if is_description and not _NOTE.match(layout.texts[number]):
+        if is_description and not re.match(vocabulary.ENTRY_NOTE, layout.texts[number]):
             return block[:2]
     return []
 
 
 def whole_unit(layout: Layout, text: str, number: int) -> range | None:
     """The table or the numbered steps that a passage is part of."""
-    is_row = layout.passages[number].kind == "row"
-
-    def is_step(other: int) -> bool:
-        return bool(_STEP.match(text, layout.passages[other].block))
-
-    def belongs(other: int) -> bool:
-        block = layout.passages[other].block
-        if is_row:
-            return layout.passages[other].kind == "row"
-        # What is indented under a step is part of it.
-        return is_step(other) or (block > 0 and text[block - 1] in " \t")
-
-    def run(step: int) -> Iterator[int]:
-        other, page = number, layout.pages[layout.page_of[number]]
-        while other in page and belongs(other) and abs(other - number) <= _MOST_PASSAGES_A_UNIT:
-            yield other
-            first, second = sorted((other, other + step))
-            if other + step not in page:
-                return
-            gap = text[layout.passages[first].end : layout.passages[second].start]
-            if gap.strip() or (is_row and "\n\n" in gap):
-                return
-            other += step
-
-    if not belongs(number):
+    is_table = layout.passages[number].kind == "row"
+    if not (is_table or _is_in_steps(text, layout.passages[number])):
         return None
-    unit = range(min(run(-1)), max(run(1)) + 1)
-    return unit if is_row or any(map(is_step, unit)) else None
+    page = layout.pages[layout.page_of[number]]
+
+    def far_end(step: int) -> int:
+        last = number
+        while last + step in page and abs(last - number) < _MOST_PASSAGES_A_UNIT:
+            passage, first = layout.passages[last + step], min(last, last + step)
+            if not (passage.kind == "row" if is_table else _is_in_steps(text, passage)):
+                break
+            gap = text[layout.passages[first].end : layout.passages[first + 1].start]
+            if gap.strip() or (is_table and "\n\n" in gap):
+                break
+            last += step
+        return last
+
+    unit = range(far_end(-1), far_end(1) + 1)
+    return unit if is_table or any(_STEP.match(text, layout.passages[n].block) for n in unit) else None
+
+
+def _is_in_steps(text: str, passage: Passage) -> bool:
+    """What is indented under a step is part of it."""
+    return bool(_STEP.match(text, passage.block)) or (passage.block > 0 and text[passage.block - 1] in " \t")
 
 
 def context(layout: Layout, number: int) -> list[int]:

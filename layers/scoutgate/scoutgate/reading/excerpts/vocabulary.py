@@ -55,33 +55,38 @@ UNSPACED_FUNCTION_WORDS = (
     "무엇인가요 무엇인가 무엇 언제 어디 누구 어떻게 얼마나 인가요 인가"
 )
 
-# What a query asks for, and what a passage that gives it looks like. Queries are matched folded.
+# Cues are plain strings between bars, as patterns this long are slow to compile. They are looked for in the folded
+# query, and a blank at a cue's edge ties it to the edge of a word.
+# The cues for what a query asks for, and a pattern for a passage that gives it.
 ANSWER_SHAPES = (
     (
-        r" (?:when|year|date|born|founded|released?|deadline|wann|jahr|cuando|ano|quand|annee|quando|anno"
-        r"|wanneer|kiedy|milloin|vuonna|ne zaman|kapan\w*|lini|nam nao|когда|году|коли|ποτε|متي|عام|מתי|कब"
-        r"|वर्ष|কবে|সালে) |[时時]候|何[时時年]|哪一?年|いつ|언제|เมื่อ[ไใ]|ปี[ใอ]",
+        " when | year | date | born | founded | release | released | deadline | wann | jahr | cuando | ano | quand "
+        "| annee | quando | anno | wanneer | kiedy | milloin | vuonna | ne zaman | kapan| lini | nam nao | когда "
+        "| году | коли | ποτε | متي | عام | מתי | कब | वर्ष | কবে | সালে |时候|時候|何时|何時|何年|哪年|哪一年|いつ|언제"
+        "|เมื่อไ|เมื่อใ|ปีใ|ปีอ",
         r"(?<![\d.,])(?:1\d|20)\d\d(?!\d|[.,]\d)|\d ?(?:年|世[纪紀])|\dth\b"
         r"|\b(?:Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\w* \d",
     ),
     (
-        r" (?:how (?:many|much|long|old|far|big|large|tall|high|fast|often)|percent(?:age)?|number of"
-        r"|population|size|weight|height|age|rate|temp(?:erature)?|limit|max(?:imum)?|min(?:imum)?"
-        r"|wie (?:viele?|hoch|lange?|alt|gross)|cuant[oa]s?|combien|quant[oaie]s?|hoeveel|ile|kuinka|kac"
-        r"|berapa\w*|ngapi|bao nhieu|сколько|скільки|ποσ\w+|كم|כמה|कितन\S+"
-        r"|কত) |多少|多[长長久大高]|[几幾]|いくつ|何[人個回歳]|얼마|몇|กี่|เท่าไ",
+        " how many | how much | how long | how old | how far | how big | how large | how tall | how high "
+        "| how fast | how often | percent | percentage | number of | population | size | weight | height | age "
+        "| rate | temp | temperature | limit | max | maximum | min | minimum | wie viel | wie viele | wie hoch "
+        "| wie lang | wie lange | wie alt | wie gross | cuanto | cuanta | cuantos | cuantas | combien | quanto "
+        "| quanta | quanti | quante | quantos | quantas | hoeveel | ile | kuinka | kac | berapa| ngapi "
+        "| bao nhieu | сколько | скільки | ποσ| كم | כמה | कितन| কত |多少|多长|多長|多久|多大|多高|几|幾|いくつ"
+        "|何人|何個|何回|何歳|얼마|몇|กี่|เท่าไ",
         r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|half)\b|[两兩三四五六七八九十百千]",
     ),
     (
-        r" (?:how (?:long|often|old)|duration|interval|wie (?:lange|oft|alt)|cuanto tiempo|combien de temps"
-        r"|quanto tempo|как (?:долго|часто)) |多久|多[长長][时時]",
+        " how long | how often | how old | duration | interval | wie lange | wie oft | wie alt | cuanto tiempo "
+        "| combien de temps | quanto tempo | как долго | как часто |多久|多长时|多長時",
         r" (?:second|[Mm]inut|hour|day|night|week|month|year|Stunde|Tag|Woche|Monat|Jahr|hora|d[ií]a|semana|mese?"
         r"|a[ñn]o|ans|heure|jour|mois|час|дн|недел|месяц|год|лет)\w{0,2}\b|[年月天日时時]",
     ),
     (
-        r" (?:costs?|prices?|pricing|fees?|salary|how much|cheap\w*|preise?|kostet|kosten|precio|cuesta"
-        r"|prix|coute|preco|custa|prezzo|prijs|cena|fiyat\w*|harga|цена|стоит|стоимость|سعر"
-        r"|कीमत) |价格|價格|多少[钱錢]|値段|料金|いくら|가격|ราคา",
+        " cost | costs | price | prices | pricing | fee | fees | salary | how much | cheap| preis | preise "
+        "| kostet | kosten | precio | cuesta | prix | coute | preco | custa | prezzo | prijs | cena | fiyat"
+        "| harga | цена | стоит | стоимость | سعر | कीमत |价格|價格|多少钱|多少錢|値段|料金|いくら|가격|ราคา",
         r"[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽元円원]|USD|EUR|dollars|euros?|руб|บาท)",
     ),
 )
@@ -94,9 +99,10 @@ COMMON_NAMES = (
     "september october november december but not after before while now all one new said out over"
 )
 # A question about the present, for which a newer page is better.
-RECENCY_CUE = (
-    r" (?:this (?:week|weekend|month|year)|last (?:week|night|month)|recent\w*|latest|newest|today|yesterday|now"
-    r"|current\w*|news|aktuell\w*|heute|hoy|ultim[oa]s?|actuel\w*|dernier\w*|сегодня|последн\w+) |最新|最近|今天|今日"
+RECENCY_CUES = (
+    " this week | this weekend | this month | this year | last week | last night | last month | recent| latest "
+    "| newest | today | yesterday | now | current| news | aktuell| heute | hoy | ultimo | ultima | ultimos "
+    "| ultimas | actuel| dernier| сегодня | последн|最新|最近|今天|今日"
 )
 # An objective made only of these and of function words asks for the page itself.
 WHOLE_PAGE_WORDS = (

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-# A sign's name, its strength and the passages that show it.
-Sign = tuple[str, float, Collection[int]]
+# A sign's name, its strength (one for all, or one for each) and the passages that show it.
+Sign = tuple[str, float | list[float], Collection[int]]
 Evidence = Iterator[Sign]
 
 # Within one page, and across pages, as benchmarks/excerpt_fit.py prints them. The first column was fitted

@@ -7,8 +7,8 @@ from itertools import accumulate
 from scoutgate.reading.excerpts.index import Index
 from scoutgate.reading.excerpts.passages import LINK, Passage, Span, cut
 
-_LINE = re.compile(r"[^\n]++\n*+")
-_WORD = re.compile(rf"(?:{LINK}|\S)++\s*+")
+_LINE = r"[^\n]++\n*+"
+_WORD = rf"(?:{LINK}|\S)++\s*+"
 # A longer word is a run of some script that has no blanks.
 _LONGEST_WORD = 24
 _CLAUSE_END = tuple(",;:|，、；،")
@@ -44,7 +44,7 @@ def best_window(text: str, passage: Passage, size: int, terms: Mapping[str, floa
 def _pieces(text: str, passage: Passage, size: int) -> Iterator[Span]:
     """Lines of code, or words and links. None is longer than `size`."""
     is_code = passage.kind == "code"
-    for piece in (_LINE if is_code else _WORD).finditer(text, passage.start, passage.end):
+    for piece in re.compile(_LINE if is_code else _WORD).finditer(text, passage.start, passage.end):
         if len(piece[0]) <= size and (is_code or "](" in piece[0] or "://" in piece[0]):
             yield piece.span()
         else:
