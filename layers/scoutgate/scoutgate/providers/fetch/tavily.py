@@ -28,12 +28,7 @@ def _build(ask: PageAsk, credentials: Credentials) -> Request:
 def _parse(reply: Reply, ask: PageAsk) -> Page:
     if not (results := reply.json.each("results")):
         raise page_failure(reply.json.text("failed_results", 0, "error"))
-    return Page(
-        results[0].text("raw_content"),
-        ask.format,
-        title=results[0].text("title"),
-        cost_usd=_price(ask),
-    )
+    return Page(results[0].text("raw_content"), ask.format, title=results[0].text("title"))
 
 
 ADAPTER = HostedReader(

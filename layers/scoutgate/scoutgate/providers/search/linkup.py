@@ -55,7 +55,7 @@ def _parse(reply: Reply, ask: Ask) -> Found:
         for item in reply.json.each("results", required=True)
         if item.text("type") != "image"
     ]
-    return Found(hits, cost_usd=_price(ask))
+    return Found(hits)
 
 
 ADAPTER = Searcher(

@@ -1,4 +1,4 @@
-// Shows the view that the address names, such as #/usage?days=7.
+// Shows the view that the address names, such as #/usage?period=7.
 
 import { reader } from "./api.js";
 import { fill, h } from "./dom.js";
