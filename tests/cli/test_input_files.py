@@ -69,3 +69,29 @@ def test_key_add_takes_its_name_from_the_file(cli, remote):
     made = cli.robot("key", "add", "--from-file", "-", stdin=body)
     assert (made["name"], made["domainFilter"]) == ("ci", ["a.example", "-b.a.example"])
     assert "Name the key" in cli.robot("key", "add", exit=2)["message"]
+
+
+def test_a_number_that_json_cannot_carry_is_refused(cli, remote):
+    body = '{"name": "ci", "monthlyUsd": 1e999}'
+    assert "not valid JSON" in cli.robot("key", "add", "--from-file", "-", stdin=body, exit=7)["message"]
+    refusal = cli.robot("media", "providers", "add", "exa", "--option", "limit:=NaN", exit=2)
+    assert "not followed by JSON" in refusal["message"]
+
+
+def test_an_empty_option_is_removed(cli, remote):
+    add = ("media", "providers", "add", "exa", "--option", "type=fast", "--option", "moderation:=true")
+    assert cli.robot(*add, stdin="sim-key-1")["options"] == {"type": "fast", "moderation": True}
+    assert cli.robot("media", "providers", "edit", "exa", "--option", "type=")["options"] == {
+        "moderation": True
+    }
+
+
+def test_export_does_not_write_over_the_data(cli):
+    cli.robot("key", "add", "ci")
+    assert "own files" in cli.robot("export", cli.home / "scoutgate.db", exit=2)["message"]
+    assert cli.robot("key", "get", "ci")["name"] == "ci"
+
+
+def test_usage_takes_a_month(cli, remote):
+    report = cli.robot("usage", "--month", "2024-02")
+    assert (report["from"], report["to"]) == ("2024-02-01", "2024-02-29")

@@ -23,11 +23,15 @@ def option(help: str, *names: str, metavar: str = "TEXT") -> Any:
     return typer.Option(*names, help=help, metavar=metavar, show_default=False)
 
 
+def yes_flag(help: str = "Do not ask.") -> Any:
+    return typer.Option("--yes", "-y", help=help)
+
+
 def argument(help: str, metavar: str) -> Any:
     return typer.Argument(help=help, metavar=metavar, show_default=False)
 
 
-def _label(path: str) -> str:
+def label_of(path: str) -> str:
     return "Standard input" if path == STDIN else path
 
 
@@ -39,7 +43,7 @@ def read_bytes(path: str, limit: int = limits.BODY_BYTES) -> bytes:
         raise CommandError(Exit.INVALID_INPUT, f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > limit:
         raise CommandError(
-            Exit.INVALID_INPUT, f"{_label(path)} is larger than the limit of {limit >> 20} MB."
+            Exit.INVALID_INPUT, f"{label_of(path)} is larger than the limit of {limit >> 20} MB."
         )
     return data
 
@@ -50,21 +54,28 @@ def read_text(path: str, limit: int = limits.BODY_BYTES) -> str:
         # Windows' shells and editors write UTF-16, or UTF-8 with a mark.
         return data.decode(json.detect_encoding(data))
     except UnicodeError:
-        raise CommandError(Exit.INVALID_INPUT, f"{_label(path)} is not UTF-8 text.") from None
+        raise CommandError(Exit.INVALID_INPUT, f"{label_of(path)} is not UTF-8 text.") from None
+
+
+def _parse_json(text: str) -> Any:
+    """Raises ValueError, also for NaN and for a number such as 1e999, which no request can carry."""
+    from pydantic_core import from_json
+
+    value = from_json(text, allow_inf_nan=False)
+    json.dumps(value, allow_nan=False)
+    return value
 
 
 def body_of(from_file: str | None, **flags: Any) -> dict[str, Any]:
     """A request's body. Values are validated by the gateway, so that every interface takes the same ones."""
     if from_file is None:
         return given(flags)
-    from pydantic_core import from_json
-
     try:
-        body = from_json(read_text(from_file), allow_inf_nan=False)
+        body = _parse_json(read_text(from_file))
     except ValueError as error:
-        raise CommandError(Exit.INVALID_INPUT, f"{_label(from_file)} is not valid JSON: {error}.") from None
+        raise CommandError(Exit.INVALID_INPUT, f"{label_of(from_file)} is not valid JSON: {error}.") from None
     if not isinstance(body, dict):
-        raise CommandError(Exit.INVALID_INPUT, f"{_label(from_file)} must hold a JSON object.")
+        raise CommandError(Exit.INVALID_INPUT, f"{label_of(from_file)} must hold a JSON object.")
     return body | given(flags)
 
 
@@ -88,14 +99,16 @@ def one_or_other(name: str, as_argument: str | None, as_flag: str | None) -> str
 
 
 def pairs(entries: Sequence[str] | None) -> dict[str, Any] | None:
-    """NAME=VALUE as text, or NAME:=VALUE as JSON."""
+    """NAME=VALUE as text, or NAME:=VALUE as JSON. An empty value is null, which removes the option."""
     values = {}
     for entry in entries or ():
         name, equals, value = entry.partition("=")
         if not equals:
             raise CommandError(Exit.USAGE, "--option takes NAME=TEXT or NAME:=JSON.")
         try:
-            values[name.removesuffix(":").strip()] = json.loads(value) if name.endswith(":") else value
+            values[name.removesuffix(":").strip()] = (
+                _parse_json(value) if name.endswith(":") else value or None
+            )
         except ValueError:
             raise CommandError(
                 Exit.USAGE, f"--option {quoted(name + '=')} is not followed by JSON."
@@ -110,11 +123,16 @@ def ask_secret(prompt: str) -> str:
     return str(typer.prompt(prompt, default="", show_default=False, hide_input=True, err=True)).strip()
 
 
-def confirm(question: str, *, can_ask: bool) -> None:
-    """Returns only if a person at a terminal agrees."""
+def confirm(
+    question: str,
+    *,
+    can_ask: bool,
+    nothing_done: str = "Nothing was changed.",
+    cannot_ask: CommandError | None = None,
+) -> None:
+    """Returns only if a person at a terminal agrees. `cannot_ask` replaces the usual error for a script."""
     if not (can_ask and sys.stdin.isatty()):
-        raise CommandError(
-            Exit.USAGE, "Nothing was changed.", advice=["Pass --yes to go on without being asked."]
-        )
+        advice = ["Pass --yes to go on without being asked."]
+        raise cannot_ask or CommandError(Exit.USAGE, nothing_done, advice=advice)
     if not typer.confirm(question, err=True):
-        raise CommandError(Exit.OTHER, "Nothing was changed.", code="declined")
+        raise CommandError(Exit.OTHER, nothing_done, code="declined")

@@ -12,7 +12,7 @@ import typer
 
 from scoutgate.cli.failures import CommandError, Exit
 from scoutgate.cli.home import local_home
-from scoutgate.cli.inputs import STDIN, argument, confirm
+from scoutgate.cli.inputs import STDIN, argument, confirm, yes_flag
 from scoutgate.cli.session import session_of, show
 
 
@@ -74,7 +74,7 @@ def backup(
 def restore(
     context: typer.Context,
     file: Annotated[str, argument("A backup, or - for standard input.", "FILE")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Annotated[bool, yes_flag()] = False,
 ) -> None:
     """Replace this machine's data with a backup. The server must be stopped."""
     from scoutgate.cli.server.presence import Presence

@@ -14,7 +14,7 @@ import typer
 from scoutgate.cli import layout, terminal
 from scoutgate.cli.calling import call, given, item, with_client
 from scoutgate.cli.failures import CommandError, Exit
-from scoutgate.cli.inputs import STDIN, argument, joined, option, read_bytes
+from scoutgate.cli.inputs import STDIN, argument, confirm, joined, option, read_bytes, yes_flag
 from scoutgate.cli.layout import dollars
 from scoutgate.cli.session import session_of, show
 from scoutgate.cli.target import Target
@@ -36,8 +36,8 @@ def compare(
     providers: Annotated[
         list[str] | None, option("Providers and combos. By default, all that are connected.", metavar="LIST")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the cost without being asked.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="State the cost, and ask nobody.")] = False,
+    yes: Annotated[bool, yes_flag("Accept the cost without being asked.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="State the cost, and call no vendor.")] = False,
     save_combo: Annotated[
         str | None, option("Save the recommended order as a combo.", metavar="NAME")
     ] = None,
@@ -71,7 +71,12 @@ def compare(
         runner = Runner(plan, journal, Pacer(60 / per_minute if per_minute else 0))
         if plan["steps"]:
             if not yes:
-                _confirm(context, cost)
+                confirm(
+                    "Go ahead?",
+                    can_ask=not session.robot,
+                    nothing_done="Nothing was asked.",
+                    cannot_ask=_cost_not_accepted(cost),
+                )
             _run(context, runner, len(plan["steps"]), concurrency)
             if not runner.halted:
                 # Asking a few errors again does not make the other results any newer.
@@ -111,17 +116,14 @@ def _statement(plan: dict[str, Any], journal: "Journal", combo: str | None) -> I
         yield f"{plan['searches']:,} searches for {len(plan['steps']):,} questions will cost {_price(plan)}."
 
 
-def _confirm(context: typer.Context, cost: dict[str, Any]) -> None:
-    if session_of(context).robot or not sys.stdin.isatty():
-        raise CommandError(
-            Exit.USAGE,
-            f"This would cost {_price(cost)}, and there is no terminal to ask.",
-            code="confirmation_required",
-            advice=["Pass --yes to accept the cost."],
-            details={"estimate": cost},
-        )
-    if not typer.confirm("Go ahead?", err=True):
-        raise CommandError(Exit.OTHER, "Nothing was asked.", code="declined")
+def _cost_not_accepted(cost: dict[str, Any]) -> CommandError:
+    return CommandError(
+        Exit.USAGE,
+        f"This would cost {_price(cost)}, and there is no terminal to ask.",
+        code="confirmation_required",
+        advice=["Pass --yes to accept the cost."],
+        details={"estimate": cost},
+    )
 
 
 def _run(context: typer.Context, runner: "Runner", total: int, concurrency: int) -> None:

@@ -12,7 +12,7 @@ import typer
 from scoutgate.cli.calling import call, with_client
 from scoutgate.cli.failures import CommandError, Exit
 from scoutgate.cli.home import Home, local_home
-from scoutgate.cli.inputs import STDIN, argument, confirm, read_text
+from scoutgate.cli.inputs import STDIN, argument, confirm, label_of, read_text, yes_flag
 from scoutgate.cli.session import session_of, show
 from scoutgate.cli.terminal import Line, Tone, Toned, note, one_line, write
 from scoutgate.model import limits
@@ -36,17 +36,23 @@ def export(
         bool, typer.Option("--secrets", help="Include vendors' credentials. Local data only.")
     ] = False,
 ) -> None:
-    """Write settings, connections, combos and keys as one YAML file that is safe in git."""
+    """Write the configuration as YAML.
+
+    It has the settings, connections, combos, keys' hashes and blocked people, and is safe in git.
+    """
     import asyncio
 
     from scoutgate.cli.configuration_file import written
 
+    path = Path(file).expanduser()
+    if Home().owns(path.resolve()):
+        raise CommandError(Exit.USAGE, f"{file} is one of Scoutgate's own files. Name another.")
     home = local_home(session_of(context).url, "--secrets") if secrets else None
     document = call(context, "GET", _PATH)
     if home:
         asyncio.run(_add_credentials(home, document))
     if file != STDIN:
-        _save(Path(file).expanduser(), written(document), private=secrets)
+        _save(path, written(document), private=secrets)
         counts = {name: len(entries) for name, entries in document.items() if isinstance(entries, list)}
         show(context, {"file": file, **counts}, lambda _: [f"Wrote {file}."])
     elif session_of(context).robot:
@@ -87,7 +93,7 @@ def _save(path: Path, text: str, *, private: bool) -> None:
 def apply(
     context: typer.Context,
     file: Annotated[str, argument("As `export` writes it, or - for standard input.", "FILE")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Annotated[bool, yes_flag()] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the difference, and change nothing.")
     ] = False,
@@ -99,7 +105,7 @@ def apply(
     """Make the gateway match a file. Shows the difference and asks first."""
     from scoutgate.cli.configuration_file import ConfigurationFile, UnreadableFile
 
-    label, robot = "Standard input" if file == STDIN else file, session_of(context).robot
+    label, robot = label_of(file), session_of(context).robot
     try:
         source = ConfigurationFile(read_text(file, limits.CONFIGURATION_BYTES))
     except UnreadableFile as error:

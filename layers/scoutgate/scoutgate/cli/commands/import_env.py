@@ -13,7 +13,7 @@ import typer
 from scoutgate.cli.calling import call
 from scoutgate.cli.commands.providers import PATH
 from scoutgate.cli.failures import CommandError, Exit
-from scoutgate.cli.inputs import argument, read_text
+from scoutgate.cli.inputs import argument, read_text, yes_flag
 from scoutgate.cli.session import session_of, show
 from scoutgate.cli.terminal import Line, note
 from scoutgate.model.errors import suggestion
@@ -27,9 +27,9 @@ def import_env(
             "A .env file, or - for standard input; or a variable, to import only those named.", "SOURCE"
         ),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Store them all without asking.")] = False,
+    yes: Annotated[bool, yes_flag("Store them all without asking.")] = False,
 ) -> None:
-    """Offer to store the keys in the usual variables, such as TAVILY_API_KEY, from the environment or a file."""
+    """Add connections from variables such as TAVILY_API_KEY, in the environment or a .env file."""
     from scoutgate.api.core.fields import bare_api_key
 
     entries = call(context, "GET", "/api/catalog")["providers"]

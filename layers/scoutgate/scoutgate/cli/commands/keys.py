@@ -67,7 +67,7 @@ def add(
     ] = None,
     region: Annotated[str | None, option("The stack's AWS region.")] = None,
     profile: Annotated[str | None, option("The AWS profile for --stack.")] = None,
-    auto: Annotated[bool, typer.Option("--auto", help="Changes nothing: a key is always generated.")] = False,
+    auto: Annotated[bool, typer.Option("--auto", help="OpenProxy's flag. It changes nothing.")] = False,
     from_file: FromFile = None,
 ) -> None:
     """Make a key, and print it this once."""

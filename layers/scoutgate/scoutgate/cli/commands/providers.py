@@ -24,18 +24,18 @@ from scoutgate.cli.session import session_of, show
 if TYPE_CHECKING:
     from scoutgate.cli.gateway import Client
 
-app = typer.Typer(help="Manage the accounts with vendors.", no_args_is_help=True)
+app = typer.Typer(help="Manage connections, which are your accounts with vendors.", no_args_is_help=True)
 PATH = "/api/media-providers"
 Reference = Annotated[str, argument("The connection's name or id.", "CONNECTION")]
-Kind = Annotated[str | None, option("search, fetch or web. A connection serves all of its vendor.")]
+Kind = Annotated[str | None, option("OpenProxy's label. A connection serves all that its vendor offers.")]
 Name = Annotated[str | None, option("What to call the connection.")]
 KeyFile = Annotated[str | None, option("A file that holds the vendor's key, or -.", metavar="FILE")]
 BaseUrl = Annotated[str | None, option("The vendor's address, if not its usual one.", metavar="URL")]
-Priority = Annotated[str | None, option("Among a vendor's accounts, the lowest goes first.", metavar="N")]
+Priority = Annotated[str | None, option("Among a vendor's connections, the lowest goes first.", metavar="N")]
 Timeout = Annotated[str | None, option("How long a call may take.", metavar="N")]
 Monthly = Annotated[str | None, option("Calls a month before traffic moves on.", metavar="N")]
 Options = Annotated[
-    list[str] | None, option("The vendor's own: NAME=TEXT or NAME:=JSON.", "--option", metavar="PAIR")
+    list[str] | None, option("A field for the vendor: NAME=TEXT or NAME:=JSON.", "--option", metavar="PAIR")
 ]
 
 
@@ -47,25 +47,18 @@ def _key_in(path: str | None) -> str | None:
     raise CommandError(Exit.INVALID_INPUT, "--key-file holds no key.")
 
 
-def _fields(
-    kind: Kind,
-    name: Name,
-    key: str | None,
-    base_url: BaseUrl,
-    priority: Priority,
-    timeout: Timeout,
-    monthly: Monthly,
-    options: Options,
-) -> dict[str, Any]:
+def _fields(context: typer.Context, api_key: str | None) -> dict[str, Any]:
+    """The flags that `add` and `edit` share, under the API's names."""
+    flags = context.params
     return {
-        "mediaType": kind,
-        "name": name,
-        "apiKey": key,
-        "baseUrl": base_url,
-        "priority": priority,
-        "timeoutSeconds": timeout,
-        "monthlyRequests": monthly,
-        "options": pairs(options),
+        "mediaType": flags["kind"],
+        "name": flags["name"],
+        "apiKey": api_key,
+        "baseUrl": flags["base_url"],
+        "priority": flags["priority"],
+        "timeoutSeconds": flags["timeout_seconds"],
+        "monthlyRequests": flags["monthly_requests"],
+        "options": pairs(flags["options"]),
     }
 
 
@@ -85,7 +78,7 @@ def add(
     options: Options = None,
     from_file: FromFile = None,
 ) -> None:
-    """Add an account. Its key comes from a hidden prompt, standard input or a file."""
+    """Add a connection. Its key comes from a hidden prompt, standard input or a file."""
     from scoutgate.providers import registry
     from scoutgate.store.store import KEY_PREFIX
 
@@ -94,10 +87,7 @@ def add(
         advice = ["Leave it out. The vendor's key is asked for, or read from standard input or --key-file."]
         raise CommandError(Exit.USAGE, "--api-key takes the gateway's key, never a vendor's.", advice=advice)
     provider = one_or_other("provider", named, provider)
-    fields = _fields(
-        kind, name, _key_in(key_file), base_url, priority, timeout_seconds, monthly_requests, options
-    )
-    body = body_of(from_file, provider=provider, **fields)
+    body = body_of(from_file, provider=provider, **_fields(context, _key_in(key_file)))
     if "provider" not in body:
         raise CommandError(Exit.USAGE, "Name a provider.", advice=["See: scoutgate media providers catalog"])
     adapter = registry.named(str(body["provider"]))
@@ -123,10 +113,9 @@ def edit(
     options: Options = None,
     from_file: FromFile = None,
 ) -> None:
-    """Change an account. An empty value restores the default."""
+    """Change a connection. An empty value restores the default."""
     key = (ask_secret("New key") or None) if new_key else _key_in(key_file)
-    fields = _fields(kind, name, key, base_url, priority, timeout_seconds, monthly_requests, options)
-    _change(context, reference, changes_of(from_file, **fields), "Changed")
+    _change(context, reference, changes_of(from_file, **_fields(context, key)), "Changed")
 
 
 def _change(context: typer.Context, reference: str, changes: dict[str, Any], done: str) -> None:
@@ -136,19 +125,21 @@ def _change(context: typer.Context, reference: str, changes: dict[str, Any], don
 
 @app.command()
 def enable(context: typer.Context, reference: Reference) -> None:
-    """Switch an account on."""
+    """Switch a connection on."""
     _change(context, reference, {"isActive": True}, "Switched on")
 
 
 @app.command()
 def disable(context: typer.Context, reference: Reference) -> None:
-    """Switch an account off, and keep its key."""
+    """Switch a connection off, and keep its key."""
     _change(context, reference, {"isActive": False}, "Switched off")
 
 
 @app.command("list")
-def list_(context: typer.Context, kind: Kind = None) -> None:
-    """List the accounts."""
+def list_(
+    context: typer.Context, kind: Annotated[str | None, option("search or fetch; web is both.")] = None
+) -> None:
+    """List the connections."""
     reply = call(context, "GET", PATH, kind=kind)
     rows = (
         (each["name"], each["provider"], each["services"], each["priority"], each["isActive"], each["id"])
@@ -163,13 +154,13 @@ def list_(context: typer.Context, kind: Kind = None) -> None:
 
 @app.command()
 def get(context: typer.Context, reference: Reference) -> None:
-    """Show an account."""
+    """Show a connection."""
     show(context, call(context, "GET", item(PATH, reference)), layout.record)
 
 
 @app.command()
 def delete(context: typer.Context, reference: Reference, kind: Kind = None) -> None:
-    """Remove an account and its key."""
+    """Remove a connection and its key."""
     show(context, call(context, "DELETE", item(PATH, reference)), lambda reply: [f"Removed {reply['id']}."])
 
 
@@ -180,7 +171,7 @@ def test(
         str | None, argument("One connection; all that are on by default.", "CONNECTION")
     ] = None,
 ) -> None:
-    """Make one real call through each account, and say what is wrong. A running server makes the calls."""
+    """Make one real call through each connection, and say what is wrong. A running server makes the calls."""
     import asyncio
 
     async def probe(client: "Client") -> list[Any]:

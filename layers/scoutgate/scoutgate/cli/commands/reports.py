@@ -22,11 +22,12 @@ def usage(
     days: Annotated[str | None, option("How many days; 30 by default.", metavar="N")] = None,
     first: Annotated[str | None, option("The first UTC day.", "--from", metavar="DATE")] = None,
     last: Annotated[str | None, option("The last UTC day.", "--to", metavar="DATE")] = None,
-    key: Annotated[str | None, option("Only this key's.", metavar="NAME")] = None,
+    month: Annotated[str | None, option("A UTC month: this, last or YYYY-MM.", metavar="MONTH")] = None,
+    key: Annotated[str | None, option("Only this key's or person's.", metavar="NAME")] = None,
     provider: Annotated[str | None, option("Only this provider's.", metavar="NAME")] = None,
 ) -> None:
     """Show requests, errors, cache hits and estimated cost."""
-    span = {"from": first, "to": last, "days": days}
+    span = {"from": first, "to": last, "days": days, "month": month}
     show(
         context,
         all_pages(context, "/api/usage", "rows", groupBy=by, key=key, provider=provider, **span),

@@ -8,7 +8,7 @@ import typer
 from scoutgate.cli import layout
 from scoutgate.cli.calling import spinner
 from scoutgate.cli.failures import CommandError, Exit
-from scoutgate.cli.inputs import argument, option
+from scoutgate.cli.inputs import argument, option, yes_flag
 from scoutgate.cli.session import session_of, show
 from scoutgate.cli.terminal import note
 
@@ -76,7 +76,7 @@ def restore_secrets(
 def purge(
     context: typer.Context,
     name: Name,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    yes: Annotated[bool, yes_flag()] = False,
     region: Region = None,
     profile: Profile = None,
 ) -> None:
