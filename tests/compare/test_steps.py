@@ -158,3 +158,21 @@ def test_a_keys_budget_binds_a_comparison(gateway, sim):
     cost = sum(each["costUsd"] for step in steps for each in step["grade"]["results"])
     assert 0.1 <= spent(gateway) == pytest.approx(cost) and cost <= 0.107
     assert "monthlyUsd" in steps[-1]["halted"]["exa"]
+
+
+def test_the_pace_ramps_up_and_a_rate_limit_slows_it_until_the_provider_is_given_up(gateway, sim):
+    gateway.connect("exa"), knows(sim, "exa", [0])
+    plan = ok(planning(gateway, questions(1)))
+
+    def ask(pace, **fields):
+        body = {"question": plan["questions"][0], "providers": ["exa"], "pace": pace}
+        return ok(gateway.post("/api/compare/ask", **body, **fields))
+
+    quick = ask(ask(plan["pace"])["pace"])["pace"]
+    assert quick == {"gapSeconds": 0, "atOnce": 2.25, "slowdowns": 0}
+    sim.vendor("exa").fault, sim.vendor("exa").headers = "rate_limited", {"retry-after": "60"}
+    refused = ask(quick, retries=2)
+    assert refused["pace"] == {"gapSeconds": 0.5, "atOnce": 1, "slowdowns": 1}
+    assert (refused["again"], refused["halted"]) == (["exa"], {})
+    last = ask(refused["pace"], retries=3)
+    assert (last["pace"]["gapSeconds"], last["again"], list(last["halted"])) == (1, [], ["exa"])

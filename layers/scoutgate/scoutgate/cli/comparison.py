@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,7 @@ from scoutgate.cli.home import Home
 
 # A comparison that was finished longer ago is run anew, since vendors change.
 _FINISHED_SECONDS = 86400
-_RATE_LIMIT_TURNS = 4
 _GATEWAY_TRIES = 3
-_FIRST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.5, 30.0
 
 
 class Journal:
@@ -80,31 +79,23 @@ def open_journal(file: str, gateway: str | None, *, fresh: bool) -> Iterator[Jou
 
 
 class Pacer:
-    """Starts with one step at a time. A rate limit brings it back to that, and spaces the steps for a while."""
+    """Keeps to the pace that the gateway's replies set, and to the user's own limit."""
 
-    def __init__(self, least_gap: float) -> None:
-        self._least = self._gap = least_gap
-        self._next = self._slowed_at = 0.0
-        # How many steps may be under way.
-        self.window = 1.0
+    def __init__(self, pace: dict[str, float], least_gap: float) -> None:
+        self._least_gap, self._next_at = least_gap, 0.0
+        self.pace = pace
+        self.follow(pace, wait=0)
 
-    async def turn(self, stop: asyncio.Event) -> float:
-        while (wait := self._next - time.monotonic()) > 0 and not stop.is_set():
+    async def turn(self, stop: asyncio.Event) -> None:
+        while (wait := self._next_at - time.monotonic()) > 0 and not stop.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), wait)
-        self._next = (now := time.monotonic()) + self._gap
-        return now
+        self._next_at = time.monotonic() + self.pace["gapSeconds"]
 
-    def learn(self, began: float, *, throttled: bool, wait: float) -> None:
-        now = time.monotonic()
-        self._next = max(self._next, now + wait)
-        if not throttled:
-            self._gap = max(self._gap * 0.98, self._least)
-            self.window += 0.1 if self._slowed_at else 0.5
-        elif began > self._slowed_at:  # Steps that were refused together are one event.
-            self.window = 1
-            self._gap = max(min(self._gap * 2, _LONGEST_GAP_SECONDS), _FIRST_GAP_SECONDS, self._least)
-            self._slowed_at = now
+    def follow(self, pace: dict[str, float], *, wait: float) -> None:
+        self._next_at = max(self._next_at, time.monotonic() + wait)
+        if pace["slowdowns"] >= self.pace["slowdowns"]:
+            self.pace = pace | {"gapSeconds": max(pace["gapSeconds"], self._least_gap)}
 
 
 class Runner:
@@ -121,7 +112,7 @@ class Runner:
         async def work(number: int) -> None:
             try:
                 while self._steps and not self.stop.is_set():
-                    if number > self._pacer.window:
+                    if number > self._pacer.pace["atOnce"]:
                         await asyncio.sleep(0.1)
                         continue
                     await self._settle(client, self._steps.popleft())
@@ -138,21 +129,27 @@ class Runner:
     async def _settle(self, client: Client, step: dict[str, Any]) -> None:
         """Asks a question, and again where a rate limit refused it."""
         due, question = step["providers"], self._questions[step["question"]]
-        for turn in range(step["turn"], step["turn"] + _RATE_LIMIT_TURNS):
+        for retries in count():
             if set(due) <= self.halted.keys():
                 return
-            began = await self._pacer.turn(self.stop)
+            await self._pacer.turn(self.stop)
             if self.stop.is_set() or not (due := [name for name in due if name not in self.halted]):
                 return
             self._journal.write(sent=question["id"])
-            body = {"question": question, "providers": due, "run": self._journal.run, "turn": turn}
+            body = {
+                "question": question,
+                "providers": due,
+                "run": self._journal.run,
+                "turn": step["turn"] + retries,
+                "retries": retries,
+                "pace": self._pacer.pace,
+            }
             reply = await _send(client, body)
             self._journal.write(grade=reply["grade"])
             self.spent_usd += sum(each["costUsd"] for each in reply["grade"]["results"])
-            self._pacer.learn(began, throttled=reply["throttled"], wait=reply["waitSeconds"])
+            self._pacer.follow(reply["pace"], wait=reply["waitSeconds"])
             self.halted |= reply["halted"]
             due = reply["again"]
-        self.halted |= dict.fromkeys(due, "Its rate limit did not lift.")
 
 
 async def _send(client: Client, body: dict[str, Any]) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from scoutgate.compare.contenders import RESULTS, Entrant, query_of
+from scoutgate.compare.contenders import RESULTS, Contender, query_of
 from scoutgate.compare.shapes import Question
 from scoutgate.model.errors import AllFailed, GatewayError, LimitReached
 from scoutgate.model.outcomes import ANSWERED, NOT_ERRORS, Outcome
@@ -38,7 +38,7 @@ class _FreshSearcher(Caller):
 
 @dataclass
 class Asked:
-    entrant: Entrant
+    contender: Contender
     searches: Searches | None = None
     error: GatewayError | None = None
     cost_usd: float = 0.0
@@ -105,13 +105,13 @@ def _own_bill(caller: Caller) -> Iterator[Caller]:
         whole.results += part.results
 
 
-async def ask(gateway: Gateway, caller: Caller, entrant: Entrant, question: Question) -> Asked:
-    asked = Asked(entrant)
+async def ask(gateway: Gateway, caller: Caller, contender: Contender, question: Question) -> Asked:
+    asked = Asked(contender)
     with _own_bill(caller) as own:
         tries = 0
         while True:
             try:
-                asked.searches, asked.error = await _search(gateway, own, entrant, question), None
+                asked.searches, asked.error = await _search(gateway, own, contender, question), None
             except GatewayError as error:
                 asked.error = error
             wait = asked.wait_seconds
@@ -125,24 +125,24 @@ async def ask(gateway: Gateway, caller: Caller, entrant: Entrant, question: Ques
         asked.cost_usd = own.record.cost_usd
         asked.was_throttled |= any(each.outcome is Outcome.RATE_LIMITED for each in own.record.attempts)
     asked.halts = (
-        asked.error is not None and not asked.wait_seconds and _will_last(gateway, entrant, asked.error)
+        asked.error is not None and not asked.wait_seconds and _will_last(gateway, contender, asked.error)
     )
     return asked
 
 
-async def _search(gateway: Gateway, caller: Caller, entrant: Entrant, question: Question) -> Searches:
-    choice, text = Choice(entrant.name), question["text"]
+async def _search(gateway: Gateway, caller: Caller, contender: Contender, question: Question) -> Searches:
+    choice, text = Choice(contender.name), question["text"]
     if not question["answers"]:  # A URL is judged with no page read.
         return await search_each(gateway, caller, [query_of(question)], choice)
     return await agent.web_search(gateway, caller, [text], Query("", RESULTS, objective=text), choice)
 
 
-def _will_last(gateway: Gateway, entrant: Entrant, error: GatewayError) -> bool:
+def _will_last(gateway: Gateway, contender: Contender, error: GatewayError) -> bool:
     if isinstance(error, LimitReached) or (error.retry_after or 0) > _LONGEST_WAIT_SECONDS:
         return True
     rests = (
         gateway.health.rest(connection, member.adapter)
-        for member in entrant.members
+        for member in contender.members
         for connection in member.connections
     )
     return all(rest and (rest.outcome in WHOLE_ACCOUNT or rest.strikes >= _STRIKES_TO_HALT) for rest in rests)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from scoutgate.compare.shapes import MOST_CONTENDERS, Contender, Question
+from scoutgate.compare.shapes import MOST_CONTENDERS, ContenderShape, Question
 from scoutgate.model import limits
 from scoutgate.model.errors import InvalidInput
 from scoutgate.model.outcomes import Failure
@@ -31,7 +31,7 @@ def query_of(question: Question) -> Query:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Contender:
     """A provider or a combo, with the chain that its name stands for."""
 
     name: str
@@ -46,7 +46,7 @@ class Entrant:
     def may_keep(self) -> bool:
         return all(member.adapter.allows_caching for member in self.members)
 
-    def shape(self) -> Contender:
+    def shape(self) -> ContenderShape:
         # Not the revisions: a new key or a higher limit must not void results that were paid for.
         settings = [
             (member.adapter.id, member.model, member.connections[0].base_url, member.connections[0].options)
@@ -87,12 +87,12 @@ def _price(member: Member, connection: Connection, query: Query) -> tuple[float,
     return estimates[0].usd, sum(each.most_usd for each in estimates)
 
 
-def entrant(name: str, key: Key, configuration: Configuration) -> Entrant:
+def _contender(name: str, key: Key, configuration: Configuration) -> Contender:
     target = resolve("providers", name, configuration)
     plan = plan_search(Choice(name), "web", key, configuration)
     if isinstance(target, Named):
-        return Entrant(str(Named(plan.members[0].adapter, target.model)), False, plan)
-    return Entrant(target.name if isinstance(target, Combo) else AUTO, True, plan)
+        return Contender(str(Named(plan.members[0].adapter, target.model)), False, plan)
+    return Contender(target.name if isinstance(target, Combo) else AUTO, True, plan)
 
 
 def connected(key: Key, configuration: Configuration) -> list[str]:
@@ -105,14 +105,14 @@ def connected(key: Key, configuration: Configuration) -> list[str]:
     return list(by_vendor.values())
 
 
-def entrants(names: Sequence[str], key: Key, configuration: Configuration) -> list[Entrant]:
+def contenders_named(names: Sequence[str], key: Key, configuration: Configuration) -> list[Contender]:
     """Those that are named, or else all that are connected."""
     if not (names := names or connected(key, configuration)):
         raise InvalidInput(
             "No search provider is connected. Add some with `scoutgate media providers add`.",
             code="no_credentials",
         )
-    by_name = {each.name: each for each in (entrant(name, key, configuration) for name in names)}
+    by_name = {each.name: each for each in (_contender(name, key, configuration) for name in names)}
     if len(by_name) > MOST_CONTENDERS:
         raise InvalidInput(f"providers: choose at most {MOST_CONTENDERS} of {', '.join(by_name)}.")
     return list(by_name.values())

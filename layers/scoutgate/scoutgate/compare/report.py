@@ -1,6 +1,5 @@
 """From the grades to a ranking, the differences that can be trusted, and what fusion would add."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -10,9 +9,10 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from scoutgate.compare.scores import Scores
-from scoutgate.compare.shapes import Contender, Grade, Question
+from scoutgate.compare.shapes import ContenderShape, Grade, Question
 from scoutgate.compare.statistics import SIGNIFICANCE, holm, mcnemar, wilson_interval
 from scoutgate.model.records import to_nano, to_usd
+from scoutgate.state.latency import percentile
 
 
 class Quality(TypedDict):
@@ -68,7 +68,9 @@ class Report(TypedDict):
     questions: list[QuestionVerdicts]
 
 
-def report(questions: Sequence[Question], contenders: Sequence[Contender], grades: Sequence[Grade]) -> Report:
+def report(
+    questions: Sequence[Question], contenders: Sequence[ContenderShape], grades: Sequence[Grade]
+) -> Report:
     scores = Scores(questions, contenders, grades)
     verdicts = {name: scores.verdicts(name) for name in scores.results}
     by_name = {each["provider"]: each for each in contenders}
@@ -128,14 +130,13 @@ def _standing(
 ) -> Standing:
     results = scores.results[name].values()
     errors = Counter(each["error"] or "error" for each in results if each["found"] is None)
-    times = sorted(each["ms"] for each in results if each["found"] is not None)
+    times = [each["ms"] for each in results if each["found"] is not None]
     # A combo finds what its members find, which must not hide what only one provider has.
     rivals = [verdicts[other] for other in (providers if name in providers else verdicts) if other != name]
 
     def is_alone(question: str) -> bool:
-        return verdicts[name].get(question, False) and {each.get(question) for each in rivals} - {None} == {
-            False
-        }
+        answered = [each[question] for each in rivals if question in each]
+        return verdicts[name].get(question, False) and bool(answered) and not any(answered)
 
     return {
         "provider": name,
@@ -143,14 +144,10 @@ def _standing(
         "errors": errors.total(),
         "errorKinds": dict(errors.most_common()),
         "notAsked": len(scores.questions) - len(results),
-        "medianMs": _percentile(times, 0.5),
-        "p95Ms": _percentile(times, 0.95),
+        "medianMs": percentile(times, 0.5) if times else None,
+        "p95Ms": percentile(times, 0.95) if times else None,
         "onlyFound": [question["text"] for question in scores.questions if is_alone(question["id"])],
     }
-
-
-def _percentile(ordered: Sequence[int], share: float) -> int | None:
-    return ordered[math.ceil(share * len(ordered)) - 1] if ordered else None
 
 
 def _wins(first: Mapping[str, bool], second: Mapping[str, bool]) -> int:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from scoutgate.compare.shapes import FOUND, NOT_TRIED, Contender, Grade, Question, Result, Step
+from scoutgate.compare.shapes import FOUND, NOT_TRIED, ContenderShape, Grade, Question, Result, Step
 from scoutgate.model.records import to_nano
 
 
@@ -12,7 +12,7 @@ class Scores:
     """Grades of other questions, or from before a contender's settings changed, are passed over."""
 
     def __init__(
-        self, questions: Sequence[Question], contenders: Sequence[Contender], grades: Sequence[Grade]
+        self, questions: Sequence[Question], contenders: Sequence[ContenderShape], grades: Sequence[Grade]
     ) -> None:
         self.questions = questions
         self._versions = {each["provider"]: each["version"] for each in contenders}

@@ -25,7 +25,7 @@ class Question(TypedDict):
     urls: Annotated[list[Annotated[str, Field(max_length=limits.URL_CHARS)]], Field(max_length=MOST_ANSWERS)]
 
 
-class Contender(TypedDict):
+class ContenderShape(TypedDict):
     """A provider or a combo."""
 
     provider: Name

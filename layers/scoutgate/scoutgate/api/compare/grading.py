@@ -18,8 +18,9 @@ from scoutgate.api.core.admin_body import AdminBody
 from scoutgate.api.core.bodies import validated
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.compare.asking import Asked, ask
-from scoutgate.compare.contenders import RESULTS, entrants
+from scoutgate.compare.contenders import RESULTS, contenders_named
 from scoutgate.compare.matching import Expected
+from scoutgate.compare.pacing import FIRST_PACE, MOST_RETRIES, Pace, next_pace
 from scoutgate.compare.shapes import FOUND, MISSED, MOST_CONTENDERS, NOT_TRIED, Grade, Name, Question, Result
 from scoutgate.model.errors import GatewayError
 from scoutgate.model.limits import cut_at_word
@@ -42,7 +43,9 @@ class AskBody(AdminBody):
         description="Any name for this comparison. With it, a step that is sent again within `cacheSeconds` "
         "gets its first reply, and is not paid for again.",
     )
-    turn: fields.Offset | None = Field(None, description="As in the plan's step.")
+    turn: fields.Offset | None = Field(None, description="As in the plan's step, plus `retries`.")
+    retries: fields.Offset | None = Field(None, description="How often `again` has sent this question back.")
+    pace: Pace | None = None
 
 
 class ShownPage(TypedDict):
@@ -62,10 +65,14 @@ class Shown(TypedDict):
 class GradedStep(TypedDict):
     grade: Grade
     shown: list[Shown]
-    throttled: Annotated[bool, Field(description="A rate limit was met, so send the steps further apart.")]
+    throttled: Annotated[bool, Field(description="A rate limit was met.")]
     again: Annotated[list[str], Field(description="Ask these again after `waitSeconds`, in the next turn.")]
     waitSeconds: float
     halted: Annotated[dict[str, str], Field(description="Those not worth asking any more, and why.")]
+
+
+class StepReply(GradedStep):
+    pace: Pace
 
 
 class _Judge:
@@ -100,10 +107,10 @@ class _Judge:
                 found = await self.finds(asked.searches)
             except GatewayError as error:
                 asked.searches, asked.error = None, error
-        name, excerpt = asked.entrant.name, next(filter(None, found.values()), None)
+        name, excerpt = asked.contender.name, next(filter(None, found.values()), None)
         result: Result = {
             "provider": name,
-            "version": asked.entrant.shape()["version"],
+            "version": asked.contender.shape()["version"],
             "found": bool(found) if asked.searches else None,
             "error": asked.error_kind,
             "ms": asked.milliseconds,
@@ -116,12 +123,14 @@ class _Judge:
             ],
             "passage": excerpt and self.passage(excerpt),
             "message": asked.message,
-            "mayKeep": asked.entrant.may_keep,
+            "mayKeep": asked.contender.may_keep,
         }
 
     async def fused(self, pair: Sequence[Asked]) -> str:
         """Grades what a fusion combo of two providers would show, from the answers that are in hand."""
-        rankings = [each.searches.hits for each in pair if each.searches and each.entrant.shape()["mayFuse"]]
+        rankings = [
+            each.searches.hits for each in pair if each.searches and each.contender.shape()["mayFuse"]
+        ]
         if len(rankings) < 2:
             return NOT_TRIED
         try:
@@ -138,7 +147,7 @@ def _page(hit: Hit, found: bool) -> ShownPage:
 async def _step(exchange: Exchange, body: AskBody) -> GradedStep:
     gateway, caller = exchange.gateway, exchange.caller
     judge = _Judge(exchange, body.question)
-    chosen = entrants(body.providers, caller.key, await gateway.configuration.current())
+    chosen = contenders_named(body.providers, caller.key, await gateway.configuration.current())
     if any(member.adapter.service == "chat" for each in chosen for member in each.members):
         caller.allow_slow_work(gateway.environment.request_seconds)
     answers = await asyncio.gather(*(ask(gateway, caller, each, body.question) for each in chosen))
@@ -153,9 +162,9 @@ async def _step(exchange: Exchange, body: AskBody) -> GradedStep:
         },
         "shown": [shown for _, shown in graded],
         "throttled": any(each.was_throttled for each in answers),
-        "again": [each.entrant.name for each in limited],
+        "again": [each.contender.name for each in limited],
         "waitSeconds": max((each.wait_seconds for each in limited), default=0),
-        "halted": {each.entrant.name: each.message for each in answers if each.halts and each.message},
+        "halted": {each.contender.name: each.message for each in answers if each.halts and each.message},
     }
 
 
@@ -163,7 +172,7 @@ def _keepable(shown: Shown) -> Shown:
     return shown if shown["mayKeep"] else {**shown, "pages": [], "passage": None}
 
 
-async def _to_its_end(step: Coroutine[None, None, Served[Any]]) -> Served[Any]:
+async def _uncancellable(step: Coroutine[None, None, Served[Any]]) -> Served[Any]:
     """The local server cancels a request whose client has gone, but this one's vendors are already being paid."""
     task = asyncio.create_task(step)
     try:
@@ -173,15 +182,14 @@ async def _to_its_end(step: Coroutine[None, None, Served[Any]]) -> Served[Any]:
         raise
 
 
-@ROUTES.on("POST", "/api/compare/ask")
-async def ask_and_grade(exchange: Exchange, body: AskBody) -> GradedStep:
-    """Put one question to each provider or combo, past the cache, and grade what `web_search` would show."""
+async def _step_paid_once(exchange: Exchange, body: AskBody) -> GradedStep:
     cache, caller = exchange.gateway.cache, exchange.caller
     seconds = (await exchange.gateway.configuration.current()).settings.cache_seconds
     if not (body.run and seconds):
         return await _step(exchange, body)
     # An idempotency key, for the client that was reloaded or killed before the reply reached it.
-    name = hashlib.sha256(repr(("compare", caller.key.id, body)).encode()).hexdigest()
+    identity = ("compare", caller.key.id, body.run, body.question, body.providers, body.turn)
+    name = hashlib.sha256(repr(identity).encode()).hexdigest()
     fresh: GradedStep | None = None
 
     async def load() -> Served[Any]:
@@ -195,5 +203,16 @@ async def ask_and_grade(exchange: Exchange, body: AskBody) -> GradedStep:
         cache.share(name, kept, size, seconds, caller.record)
         return kept
 
-    served = cache.recall(name, seconds) or await _to_its_end(cache.in_flight.run(name, load))
+    served = cache.recall(name, seconds) or await _uncancellable(cache.in_flight.run(name, load))
     return fresh or served.value
+
+
+@ROUTES.on("POST", "/api/compare/ask")
+async def ask_and_grade(exchange: Exchange, body: AskBody) -> StepReply:
+    """Put one question to each provider or combo, past the cache, and grade what `web_search` would show."""
+    step = await _step_paid_once(exchange, body)
+    reply: StepReply = {**step, "pace": next_pace(body.pace or FIRST_PACE, throttled=step["throttled"])}
+    if (body.retries or 0) >= MOST_RETRIES:
+        reply["halted"] = step["halted"] | dict.fromkeys(step["again"], "Its rate limit did not lift.")
+        reply["again"] = []
+    return reply

@@ -12,10 +12,11 @@ from scoutgate.admin import combos
 from scoutgate.api.core import fields
 from scoutgate.api.core.admin_body import AdminBody
 from scoutgate.api.core.endpoint import Exchange, Routes
-from scoutgate.compare.contenders import Entrant, connected, entrants
+from scoutgate.compare.contenders import Contender, connected, contenders_named
+from scoutgate.compare.pacing import FIRST_PACE, Pace
 from scoutgate.compare.report import Report, report
 from scoutgate.compare.scores import Scores
-from scoutgate.compare.shapes import MOST_CONTENDERS, MOST_QUESTIONS, Contender, Grade, Question, Step
+from scoutgate.compare.shapes import MOST_CONTENDERS, MOST_QUESTIONS, ContenderShape, Grade, Question, Step
 from scoutgate.model import limits
 from scoutgate.model.errors import GatewayError, InvalidInput
 from scoutgate.model.records import to_nano, to_usd
@@ -37,7 +38,7 @@ class PlanBody(AdminBody):
 
 class ReportBody(AdminBody):
     questions: list[Question] = Field(max_length=MOST_QUESTIONS)
-    contenders: list[Contender] = Field(max_length=MOST_CONTENDERS)
+    contenders: list[ContenderShape] = Field(max_length=MOST_CONTENDERS)
     grades: list[Grade]
 
 
@@ -55,9 +56,10 @@ class ContenderCost(Cost):
 
 class ComparisonPlan(Cost):
     questions: list[Question]
-    contenders: list[Contender]
+    contenders: list[ContenderShape]
     costs: list[ContenderCost]
     steps: list[Step]
+    pace: Pace
     kept: Annotated[int, Field(description="The searches that `grades` has already settled.")]
     replaces: Annotated[
         list[str] | None, Field(description="The members of the combo `saveAs`, if it exists.")
@@ -83,7 +85,7 @@ async def plan_comparison(exchange: Exchange, body: PlanBody) -> ComparisonPlan:
     except ValueError:
         raise InvalidInput("file takes base64.", field="file") from None
     configuration = await exchange.gateway.configuration.fresh()
-    chosen = entrants(body.providers or (), exchange.caller.key, configuration)
+    chosen = contenders_named(body.providers or (), exchange.caller.key, configuration)
     plan = await asyncio.to_thread(_plan, data, chosen, body)
     if body.save_as:
         if all(each.is_combo for each in chosen):
@@ -95,7 +97,7 @@ async def plan_comparison(exchange: Exchange, body: PlanBody) -> ComparisonPlan:
     return plan
 
 
-def _plan(data: bytes, chosen: Sequence[Entrant], body: PlanBody) -> ComparisonPlan:
+def _plan(data: bytes, chosen: Sequence[Contender], body: PlanBody) -> ComparisonPlan:
     # Its patterns are slow to compile, and the function's other routes do not need them.
     from scoutgate.compare.questions import read_questions
 
@@ -116,6 +118,7 @@ def _plan(data: bytes, chosen: Sequence[Entrant], body: PlanBody) -> ComparisonP
         "contenders": contenders,
         "costs": [{"provider": name, **_cost(each)} for name, each in prices.items()],
         "steps": [step for _, step in due],
+        "pace": FIRST_PACE,
         "kept": len(questions) * len(chosen) - total["searches"],
         "replaces": None,
         "warnings": warnings,

@@ -68,7 +68,7 @@ def compare(
             return show(context, {"estimate": cost}, lambda _: statement)
         if not session.robot:
             terminal.note(*statement)
-        runner = Runner(plan, journal, Pacer(60 / per_minute if per_minute else 0))
+        runner = Runner(plan, journal, Pacer(plan["pace"], 60 / per_minute if per_minute else 0))
         if plan["steps"]:
             if not yes:
                 confirm(
