@@ -54,7 +54,7 @@ class SimulatedInternet:
         ports = [self.ports.get(address, usual) for address, _ in addresses]
         stream = await dial([("127.0.0.1", port) for port in ports])
         if not self.tls_port:
-            stream.start_tls = lambda **_: asyncio.sleep(0, stream)
+            stream.start_tls = lambda _host: asyncio.sleep(0)
         return stream
 
 

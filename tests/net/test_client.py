@@ -8,6 +8,7 @@ import random
 import resource
 import socket
 from contextlib import asynccontextmanager, contextmanager
+from itertools import pairwise
 
 import httpx
 import psutil
@@ -30,7 +31,7 @@ class Site:
 
     def __init__(self, replies):
         self.replies, self.delay, self.requests = iter(replies), 0, 0
-        self.open = self.most_open = 0
+        self.open = self.most_open = self.gap = 0
         self.events = []
 
     async def converse(self, reader, writer):
@@ -44,6 +45,8 @@ class Site:
                     if part is None:
                         return
                     writer.write(part)
+                    if self.gap:
+                        await asyncio.sleep(self.gap)
         except (ConnectionError, asyncio.IncompleteReadError, asyncio.CancelledError):
             pass
         finally:
@@ -200,3 +203,84 @@ async def test_nor_is_it_a_name_that_does_not_resolve(monkeypatch, error):
         await client.send("GET", URL, {}, limit=lambda *_: 0)
     with no_descriptors(), pytest.raises(OutOfResources):
         await client.send("GET", URL, {}, limit=lambda *_: 0)
+
+
+HEAD, LENGTH, CHUNKED = b"HTTP/1.1 200 OK\r\n", b"Content-Length: 2\r\n", b"Transfer-Encoding: chunked\r\n"
+CHUNKS = b"\r\n1\r\no\r\n1\r\nk\r\n0\r\n\r\n"
+READABLE = {
+    "a length twice": HEAD + LENGTH + b"X: y\r\n" + LENGTH + b"\r\nok",
+    "a list of lengths": HEAD + b"Content-Length: 2, 2\r\n\r\nok",
+    "bare line feeds": b"HTTP/1.1 200 OK\nContent-Length: 2\n\nok",
+    "a folded header": HEAD + b"X: a\r\n b\r\n" + LENGTH + b"\r\nok",
+    "odd bytes in a header": HEAD + b"X: \x01\xff\r\n" + LENGTH + b"\r\nok",
+    "no reason": b"HTTP/1.1 200\r\n" + LENGTH + b"\r\nok",
+    "chunks": HEAD + CHUNKED + CHUNKS,
+    "chunks and a length": HEAD + b"Content-Length: 1\r\n" + CHUNKED + CHUNKS,
+    "padded chunks and a trailer": HEAD + CHUNKED + b"\r\n2  \r\nok\r\n0\r\nLink: late\r\n\r\n",
+    "early hints": b"HTTP/1.1 103 Early Hints\r\nLink: early\r\n\r\n" + OK,
+    "an offer to upgrade": HEAD + b"Upgrade: h2\r\nConnection: Upgrade\r\n" + LENGTH + b"\r\nok",
+}
+UNREADABLE = {
+    "two lengths": HEAD + LENGTH + b"Content-Length: 3\r\n\r\nok!",
+    "a short body": HEAD + LENGTH + b"\r\no",
+    "no last chunk": HEAD + CHUNKED + b"\r\n2\r\nok\r\n",
+    "a bad chunk": HEAD + CHUNKED + b"\r\n2\r\nokay\r\n0\r\n\r\n",
+    "an unknown coding": HEAD + b"Transfer-Encoding: gzip\r\n\r\nok",
+    "huge headers": HEAD + b"X: y\r\n" * 20_000 + LENGTH + b"\r\nok",
+    "huge trailers": HEAD + CHUNKED + b"\r\n2\r\nok\r\n0\r\n" + b"X: y\r\n" * 200_000 + b"\r\n",
+    "endless hints": b"HTTP/1.1 103 Early Hints\r\n\r\n" * 1000 + OK,
+    "another protocol": b"HTTP/1.1 101 OK\r\nUpgrade: x\r\nConnection: Upgrade\r\n\r\n" + OK,
+    "no HTTP": b"SSH-2.0-OpenSSH\r\n\r\n",
+}
+
+
+@pytest.mark.parametrize("name", READABLE)
+async def test_a_reply_that_browsers_take_is_read_however_it_is_split_and_its_connection_kept(name):
+    reply, chance = READABLE[name], random.Random(1)
+    cuts = [sorted(chance.sample(range(1, len(reply)), count)) for count in (0, 1, 2, 3, len(reply) - 1)]
+    splits = [[reply[start:end] for start, end in pairwise([0, *each, len(reply)])] for each in cuts]
+    async with serving(*splits) as site:
+        site.gap = 0.001
+        for _ in splits:
+            received = await site.get()
+            assert (received.status, received.body, received.headers.get("link")) == (200, b"ok", None)
+    assert len(site.internet.dialled) == 1
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+async def test_a_reply_whose_end_is_in_doubt_is_an_error(name):
+    async with serving([UNREADABLE[name], None]) as site:
+        with pytest.raises(NetworkError):
+            await site.get()
+        assert (await site.get()).body == b"ok"
+
+
+async def test_a_body_may_end_with_its_connection():
+    async with serving([b"HTTP/1.0 200 OK\r\n\r\nall", None]) as site:
+        assert [(await site.get()).body for _ in range(2)] == [b"all", b"ok"]
+
+
+@pytest.mark.parametrize("body", [b"", b"no"])
+async def test_the_reply_to_head_has_no_body(body):
+    async with serving([HEAD + LENGTH + b"\r\n" + body]) as site:
+        assert (await site.client.send("HEAD", URL, {}, limit=lambda *_: 9)).body == b""
+        assert (await site.get()).body == b"ok"
+
+
+@pytest.mark.parametrize("kept", range(1, len(OK) + 1, 4))
+async def test_any_part_of_a_second_reply_costs_the_connection(kept):
+    stale = OK.replace(b"ok", b"no")
+    async with serving([OK + stale[:kept]]) as site:
+        assert [(await site.get()).body for _ in range(2)] == [b"ok", b"ok"]
+    assert (len(site.internet.dialled), site.events) == (2, ["sent", "sent"])
+
+
+@pytest.mark.parametrize(
+    ("method", "headers"),
+    [("GET", {"x": "a\r\nb: c"}), ("GET", {"x": "a\n"}), ("GET", {"x: y": "z"}), ("GET /other", {})],
+)
+async def test_no_text_becomes_a_header_of_its_own(method, headers):
+    async with serving() as site:
+        with pytest.raises(NetworkError, match="characters"):
+            await site.client.send(method, URL, headers, limit=lambda *_: 9)
+    assert site.internet.dialled == []

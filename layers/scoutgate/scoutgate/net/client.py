@@ -13,14 +13,14 @@ from scoutgate.model.proxies import Proxies
 from scoutgate.net.bodies import Limit, read_body
 from scoutgate.net.errors import NetworkError, describe, raise_if_out_of_resources
 from scoutgate.net.guard import Guard
+from scoutgate.net.http1 import BROKEN
 from scoutgate.net.streams import Dialer
-from scoutgate.net.transport import BROKEN, GuardedTransport
+from scoutgate.net.transport import GuardedTransport
 
 USER_AGENT = f"Scoutgate/{__version__} (web search gateway)"
 
-# Below this level they log URLs and headers, which can hold a query or a key.
+# Below this level it logs URLs, which can hold a query or a key.
 logging.getLogger("httpx").setLevel(logging.WARNING)
-logging.getLogger("httpcore2").setLevel(logging.WARNING)
 
 
 @dataclass(slots=True)

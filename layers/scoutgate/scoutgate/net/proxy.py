@@ -1,53 +1,63 @@
-"""Going through a proxy. The pool speaks to it; this guards the way there, and tells its failures from a host's."""
+"""Going through a proxy, and telling its failures from a host's."""
 
 import ssl
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-import httpcore2
 import httpx
 
 from scoutgate.model.proxies import Proxy
 from scoutgate.net.errors import ProxyFailure, Unresolved, describe, raise_if_out_of_resources
-from scoutgate.net.guard import Guard, addresses_of
-from scoutgate.net.streams import Dialer, Exchange, Stream, current_exchange
-
-
-class ProxyBackend(httpcore2.AsyncNetworkBackend):
-    """The pool keeps each connection to one host, so the guard judges that host before the proxy is dialled."""
-
-    def __init__(self, proxy: Proxy, guard: Guard, dialer: Dialer) -> None:
-        self._proxy, self._guard, self._dialer = proxy, guard, dialer
-
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> Stream:
-        exchange = current_exchange.get()
-        await self._guard.check_for_proxy(exchange.host, exchange.port)
-        try:
-            addresses = await addresses_of(host, self._guard.resolver)
-        except Unresolved:
-            raise ProxyFailure(self._proxy.variable, "has a name that does not resolve.") from None
-        return await self._dialer([(str(address), port) for address in addresses])
+from scoutgate.net.guard import Resolver, addresses_of, port_of
+from scoutgate.net.http1 import BROKEN, Headers, request_head
+from scoutgate.net.streams import Dialer, Stream
 
 
 @contextmanager
-def proxy_errors(proxy: Proxy, exchange: Exchange) -> Iterator[None]:
-    """Until a new connection has carried the request, whatever fails is the proxy or its tunnel."""
+def _blaming(proxy: Proxy, *, in_tunnel: bool = False) -> Iterator[None]:
     try:
         yield
-    except httpcore2.ProxyError as error:
-        # It holds the status, and then the proxy's own words, which are not repeated.
-        raise refusal(proxy, int(str(error).split()[0])) from None
-    except (OSError, httpcore2.RemoteProtocolError) as error:
+    except Unresolved:
+        raise ProxyFailure(proxy.variable, "has a name that does not resolve.") from None
+    except BROKEN as error:
         raise_if_out_of_resources(error)
-        if exchange.sent or exchange.reused:
+        if in_tunnel and isinstance(error, ssl.SSLError):  # The host's own certificate.
             raise
-        if isinstance(error, ssl.SSLError) and exchange.tunnelled:
-            raise
-        what = "lost its tunnel to the host." if exchange.tunnelled else "could not be used."
-        raise ProxyFailure(
-            proxy.variable, f"{what} {describe(error)}", about_host=exchange.tunnelled
-        ) from None
+        what = "lost its tunnel to the host." if in_tunnel else "could not be used."
+        raise ProxyFailure(proxy.variable, f"{what} {describe(error)}", about_host=in_tunnel) from None
+
+
+def login_headers(proxy: Proxy) -> Headers:
+    if not proxy.credentials:
+        return []
+    return [(b"proxy-authorization", b"Basic " + b64encode(":".join(proxy.credentials).encode()))]
+
+
+async def dial_proxy(proxy: Proxy, resolver: Resolver, dialer: Dialer) -> Stream:
+    url = httpx.URL(proxy.origin)
+    with _blaming(proxy):
+        addresses = await addresses_of(url.raw_host.decode(), resolver)
+        stream = await dialer([(str(address), port_of(url)) for address in addresses])
+        if url.scheme == "https":
+            await stream.start_tls(url.raw_host.decode())
+    return stream
+
+
+async def open_tunnel(stream: Stream, proxy: Proxy, host: str, port: int) -> None:
+    """Has the proxy connect to the host, and starts TLS with the host."""
+    target = (f"[{host}]:{port}" if ":" in host else f"{host}:{port}").encode()
+    with _blaming(proxy):
+        reply = stream.send(
+            b"CONNECT", request_head(b"CONNECT", target, [(b"host", target), *login_headers(proxy)])
+        )
+        while not reply.status:
+            await stream.more()
+    stream.finish()
+    if reply.status >= 300:
+        raise refusal(proxy, reply.status)
+    with _blaming(proxy, in_tunnel=True):
+        await stream.start_tls(host)
 
 
 def is_from_proxy(response: httpx.Response) -> bool:

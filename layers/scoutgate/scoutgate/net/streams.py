@@ -1,19 +1,18 @@
-"""Sockets for the connection pool, straight on asyncio.
-
-The pool's own AnyIO sockets cost more CPU, and cannot tell whether a request has left.
-"""
+"""A socket that carries one request and its reply at a time."""
 
 import asyncio
 import socket
 import ssl
-from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from contextvars import ContextVar
-from dataclasses import dataclass
+from functools import cache
 from typing import cast
 
 import aiohappyeyeballs
-import httpcore2
+import httpx
+from httpcore2 import RemoteProtocolError
+
+from scoutgate.net.errors import NetworkError, raise_if_out_of_resources
+from scoutgate.net.http1 import IncomingReply
 
 # From a host's addresses, each with its port, to a connection to one of them.
 Dialer = Callable[[Sequence[tuple[str, int]]], Awaitable["Stream"]]
@@ -23,120 +22,113 @@ _NEXT_ADDRESS_SECONDS = 0.25
 _BUFFERED_BYTES = 256 * 1024
 
 
-@dataclass(slots=True)
-class Exchange:
-    """What became of one request on the wire. The stream that carries it fills this in."""
-
-    host: str = ""
-    port: int = 0
-    on_sent: Callable[[], None] | None = None
-    reused: bool = False
-    # A proxy has opened a tunnel to the host.
-    tunnelled: bool = False
-    sent: bool = False
-    answered: bool = False
+@cache
+def tls_context() -> ssl.SSLContext:
+    try:
+        context = httpx.create_ssl_context()
+    except OSError as error:
+        raise_if_out_of_resources(error)
+        raise NetworkError("SSL_CERT_FILE names no readable file of PEM certificates.") from None
+    context.set_alpn_protocols(["http/1.1"])
+    return context
 
 
-# The pool hands a stream only bytes, so the request's record reaches it through the task's context.
-current_exchange: ContextVar[Exchange] = ContextVar("exchange")
+class Stream(asyncio.Protocol):
+    """Bytes that no request is waiting for close it, so that they cannot answer the next caller.
 
-
-class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
-    """Has no timeouts of its own: every call runs under the request's deadline."""
+    It has no timeouts of its own: every call runs under the request's deadline.
+    """
 
     _transport: asyncio.Transport
 
     def __init__(self) -> None:
-        self._exchange = Exchange()
-        self._unsent = b""
-        self._received: deque[bytes] = deque()
-        self._buffered = 0
-        self._arrival = asyncio.Event()
-        self._closed = False
+        self.is_closed = False
+        self._reply: IncomingReply | None = None
+        self._arrival: asyncio.Future[None] | None = None
         self._error: Exception | None = None
+        self._is_paused = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
-        self._received.append(data)
-        self._buffered += len(data)
-        if self._buffered > _BUFFERED_BYTES:
+        if not (reply := self._reply) or reply.is_complete or self.is_closed:
+            return self.close()
+        try:
+            reply.feed(data)
+        except RemoteProtocolError:
+            return self.close()
+        if reply.unread_bytes > _BUFFERED_BYTES and not self._is_paused:
+            self._is_paused = True
             self._transport.pause_reading()
-        self._arrival.set()
+        self._wake()
+
+    def eof_received(self) -> None:
+        if self._reply and not self.is_closed:
+            self._reply.feed_close()
+        self.close()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._closed, self._error = True, exc
-        self._arrival.set()
+        self.is_closed, self._error = True, exc
+        self._wake()
 
-    async def write(self, buffer: bytes, timeout: float | None = None) -> None:  # noqa: ASYNC109
-        exchange = current_exchange.get()
-        if exchange is not self._exchange:
-            exchange.reused, self._exchange = self._exchange.sent, exchange
-        # Held until the reply is awaited, so that head and body leave in one packet.
-        self._unsent += buffer
+    def close(self) -> None:
+        if not self.is_closed:
+            self.is_closed = True
+            self._transport.abort()
+            self._wake()
 
-    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:  # noqa: ASYNC109
-        if self._unsent and not self._transport.is_closing():
-            self._send()
-        while not self._received:
-            if self._error:
-                raise self._error
-            if self._closed:
-                return b""
-            self._arrival.clear()
-            await self._arrival.wait()
-        data = self._received.popleft()
-        if not self._received and len(data) > 1:
-            # The last byte waits until the parser asks for more. So whatever follows a whole reply, such as a second
-            # copy of it, leaves this stream readable and gets it dropped, rather than answering the next request.
-            self._received.append(data[-1:])
-            data = data[:-1]
-        if self._buffered > _BUFFERED_BYTES >= self._buffered - len(data) and not self._closed:
-            self._transport.resume_reading()
-        self._buffered -= len(data)
-        self._exchange.answered = True
-        return data
+    def _wake(self) -> None:
+        if self._arrival and not self._arrival.done():
+            self._arrival.set_result(None)
 
-    def _send(self) -> None:
-        request, self._unsent = self._unsent, b""
+    def more(self) -> Awaitable[None]:
+        """Waits for more of the reply. Raises if none can come."""
+        if self.is_closed:
+            raise self._error or RemoteProtocolError()
+        self._arrival = asyncio.get_running_loop().create_future()
+        return self._arrival
+
+    def send(self, method: bytes, request: bytes) -> IncomingReply:
+        if self.is_closed or self._transport.is_closing():
+            raise ConnectionAbortedError
+        self._reply = IncomingReply(method)
         self._transport.write(request)
-        # This asks a proxy for a tunnel. The request itself has yet to leave.
-        if request.startswith(b"CONNECT "):
-            return
-        self._exchange.sent = True
-        if self._exchange.on_sent:
-            self._exchange.on_sent()
+        return self._reply
 
-    async def start_tls(
-        self,
-        ssl_context: ssl.SSLContext,
-        server_hostname: str | None = None,
-        timeout: float | None = None,  # noqa: ASYNC109
-    ) -> "Stream":
-        # Only a proxy's answer to CONNECT comes before a handshake.
-        self._exchange.tunnelled = self._exchange.answered
+    async def read(self, reply: IncomingReply) -> bytes:
+        """The next part of the body, and then nothing."""
+        while not (reply.unread or reply.is_complete):
+            await self.more()
+        body = b"".join(reply.unread)
+        reply.unread.clear()
+        reply.unread_bytes = 0
+        self._resume()
+        return body
+
+    def _resume(self) -> None:
+        if self._is_paused and not self.is_closed:
+            self._is_paused = False
+            self._transport.resume_reading()
+
+    def finish(self) -> None:
+        """Ends the request, whatever became of it."""
+        if self._reply:
+            self._reply.release()
+        self._reply = None
+        self._resume()
+
+    async def start_tls(self, host: str) -> None:
+        loop = asyncio.get_running_loop()
         try:
-            # Bytes that came before the handshake must not pass for a part of the secured reply.
-            if self._received or self._closed:
-                raise ConnectionAbortedError
-            secured = await asyncio.get_running_loop().start_tls(
-                self._transport, self, ssl_context, server_hostname=server_hostname
-            )
-            if secured is None:
+            if self.is_closed or not (
+                secured := await loop.start_tls(self._transport, self, tls_context(), server_hostname=host)
+            ):
                 raise ConnectionAbortedError
         except BaseException:
-            self._transport.abort()
+            self.close()
             raise
         self._transport = secured
-        return self
-
-    async def aclose(self) -> None:
-        self._transport.abort()
-
-    def get_extra_info(self, info: str) -> object:
-        # The pool asks this of an idle connection, and drops it if anything came while it was idle.
-        return bool(self._received) or self._transport.is_closing() if info == "is_readable" else None
 
 
 async def dial(addresses: Sequence[tuple[str, int]]) -> Stream:

@@ -1,43 +1,30 @@
-"""The transport under every outbound request: httpcore2's pool, dialling only what the guard allows."""
+"""The transport under every outbound request: httpcore2's pool, of connections that the guard has allowed."""
 
-import ssl
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
-from functools import cache
-from typing import Any, cast
+from typing import cast
 
 import httpcore2
 import httpx
 
-from scoutgate.model.proxies import Proxies, Proxy
-from scoutgate.net.errors import NetworkError, raise_if_out_of_resources
+from scoutgate.model.proxies import Proxies
+from scoutgate.net.connection import Connection, Delivery
 from scoutgate.net.guard import Guard, port_of
-from scoutgate.net.proxy import ProxyBackend, is_from_proxy, proxy_errors, refusal
-from scoutgate.net.streams import Dialer, Exchange, Stream, current_exchange
+from scoutgate.net.http1 import BROKEN
+from scoutgate.net.proxy import is_from_proxy, refusal
+from scoutgate.net.streams import Dialer
 
-BROKEN = (OSError, httpcore2.RemoteProtocolError)
 _IDLE_CONNECTIONS = 64
-# Well below the 350 s after which a NAT gateway silently forgets a connection.
-_KEEP_ALIVE_SECONDS = 60
 # These hold one value. Where a server repeats one, the last counts, and not the two joined by a comma.
 _SINGLE_VALUED = (b"content-type", b"location", b"retry-after")
 
 
-@cache
-def tls_context() -> ssl.SSLContext:
-    try:
-        return httpx.create_ssl_context()
-    except OSError as error:
-        raise_if_out_of_resources(error)
-        raise NetworkError("SSL_CERT_FILE names no readable file of PEM certificates.") from None
+class _Pool(httpcore2.AsyncConnectionPool):
+    def __init__(self, connect: Callable[[httpcore2.Origin], Connection], most: int, most_idle: int) -> None:
+        super().__init__(max_connections=most, max_keepalive_connections=most_idle)
+        self._connect = connect
 
-
-class _GuardedBackend(httpcore2.AsyncNetworkBackend):
-    def __init__(self, guard: Guard, dialer: Dialer) -> None:
-        self._guard, self._dialer = guard, dialer
-
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> Stream:
-        addresses = await self._guard.addresses(host, port)
-        return await self._dialer([(str(address), port) for address in addresses])
+    def create_connection(self, origin: httpcore2.Origin) -> Connection:
+        return self._connect(origin)
 
 
 class _Body(httpx.AsyncByteStream):
@@ -65,86 +52,56 @@ class GuardedTransport(httpx.AsyncBaseTransport):
     """
 
     def __init__(self, guard: Guard, dialer: Dialer, max_connections: int, proxies: Proxies) -> None:
-        self._guard, self._dialer, self._proxies = guard, dialer, proxies
-        # The direct way and each proxy have a pool of their own, and share the allowance.
-        self._max_connections = max(1, max_connections // len({None, proxies.http, proxies.https}))
-        self._pools: dict[tuple[Proxy | None, int], httpcore2.AsyncConnectionPool] = {}
+        self._proxies = proxies
 
-    def _pool(self, proxy: Proxy | None, idle_connections: int) -> httpcore2.AsyncConnectionPool:
-        if (proxy, idle_connections) not in self._pools:
-            guard, dialer = self._guard, self._dialer
-            self._pools[proxy, idle_connections] = httpcore2.AsyncConnectionPool(
-                ssl_context=tls_context(),
-                proxy=_pool_proxy(proxy) if proxy else None,
-                max_connections=self._max_connections,
-                max_keepalive_connections=idle_connections,
-                keepalive_expiry=_KEEP_ALIVE_SECONDS,
-                network_backend=ProxyBackend(proxy, guard, dialer)
-                if proxy
-                else _GuardedBackend(guard, dialer),
-            )
-        return self._pools[proxy, idle_connections]
+        def connect(origin: httpcore2.Origin) -> Connection:
+            proxy = proxies.choose(origin.scheme.decode(), origin.host.decode(), origin.port)
+            return Connection(origin, guard, dialer, proxy)
+
+        self._pool = _Pool(connect, max(1, max_connections), _IDLE_CONNECTIONS)
+        # For a resend: whatever killed one idle connection has probably killed the others.
+        self._new_connections = _Pool(connect, max(1, max_connections), 0)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        on_sent = request.extensions.get("on_sent")
+        body, on_sent = await request.aread(), request.extensions.get("on_sent")
         before_resend: Callable[[], Awaitable[None]] | None = request.extensions.get("before_resend")
-        host, port = request.url.raw_host.decode(), port_of(request.url)
-        first = Exchange(host, port, on_sent)
+        first = Delivery(body, on_sent)
         try:
-            response = await self._route(request, first, _IDLE_CONNECTIONS)
+            response = await self._send(self._pool, request, first)
         except BROKEN:
             # A reused connection may have died while it was idle, or while this function was frozen.
             if not first.reused or first.answered:
                 raise
         else:
             # There, a 408 is the server closing the idle connection just as the request set out.
-            if not (first.reused and response.status_code == httpx.codes.REQUEST_TIMEOUT):
+            if not (first.reused and response.status_code == 408):
                 return response
             await response.aclose()
         if before_resend:
             await before_resend()
-        # On a new connection: whatever killed one idle connection has probably killed the others.
-        return await self._route(request, Exchange(host, port, on_sent), idle_connections=0)
+        return await self._send(self._new_connections, request, Delivery(body, on_sent))
 
-    async def _route(
-        self, request: httpx.Request, exchange: Exchange, idle_connections: int
-    ) -> httpx.Response:
-        proxy = self._proxies.choose(request.url.scheme, exchange.host, exchange.port)
-        pool = self._pool(proxy, idle_connections)
-        if proxy is None:
-            return await _send(pool, request, exchange)
-        with proxy_errors(proxy, exchange):
-            response = await _send(pool, request, exchange)
-        if request.url.scheme == "http" and is_from_proxy(response):
-            await response.aclose()
-            raise refusal(proxy, response.status_code)
+    async def _send(self, pool: _Pool, request: httpx.Request, delivery: Delivery) -> httpx.Response:
+        url = request.url
+        target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+        reply = await pool.handle_async_request(
+            httpcore2.Request(
+                request.method, target, headers=request.headers.raw, extensions={"delivery": delivery}
+            )
+        )
+        # The last of each single-valued header takes the place of those before it.
+        headers = {
+            pair[0] if pair[0] in _SINGLE_VALUED else position: pair
+            for position, pair in enumerate(reply.headers)
+        }
+        response = _Response(reply.status, headers=list(headers.values()), stream=_Body(reply))
+        if reply.status >= 400 and url.scheme == "http":
+            proxy = self._proxies.choose("http", url.raw_host.decode(), port_of(url))
+            if proxy and is_from_proxy(response):
+                await response.aclose()
+                raise refusal(proxy, reply.status)
         return response
 
     async def aclose(self) -> None:
-        for pool in self._pools.values():
-            await pool.aclose()
-
-
-def _pool_proxy(proxy: Proxy) -> httpcore2.Proxy:
-    login = (proxy.credentials[0].encode(), proxy.credentials[1].encode()) if proxy.credentials else None
-    return httpcore2.Proxy(proxy.origin, login, ssl_context=tls_context())
-
-
-async def _send(
-    pool: httpcore2.AsyncConnectionPool, request: httpx.Request, exchange: Exchange
-) -> httpx.Response:
-    url = request.url
-    target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-    token = current_exchange.set(exchange)
-    try:
-        response = await pool.handle_async_request(
-            httpcore2.Request(request.method, target, headers=request.headers.raw, content=request.stream)
-        )
-    finally:
-        current_exchange.reset(token)
-    # The last of each single-valued header takes the place of those before it.
-    headers = {
-        name.lower() if name.lower() in _SINGLE_VALUED else position: (name, value)
-        for position, (name, value) in enumerate(response.headers)
-    }
-    return _Response(response.status, headers=list(headers.values()), stream=_Body(response))
+        await self._pool.aclose()
+        await self._new_connections.aclose()
