@@ -35,7 +35,7 @@ def timestamp(moment: datetime | float) -> str:
     """ISO 8601 in UTC, to the second. A time with no zone is taken as UTC."""
     if not isinstance(moment, datetime):
         moment = datetime.fromtimestamp(moment, UTC)
-    if moment.tzinfo:
+    elif moment.tzinfo:
         moment = moment.astimezone(UTC)
     return moment.isoformat()[:19] + "Z"
 

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 # Pydantic would search every installed package for plugins, and show each request's fields to those it found.
 os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+# Requests leave almost no cycles, and at Python's default of 700 the collector walks those in flight again and again.
+gc.set_threshold(10_000)
 
 
 @contextmanager

@@ -22,13 +22,8 @@ class Link(NamedTuple):
     path: str
     # Equal for links that differ only in scheme, `www.`, a final slash, an anchor or trackers.
     identity: str
-
-    @property
-    def hides_target(self) -> bool:
-        """Whether this is a vendor's redirect, behind which any site could be."""
-        if self.host == "vertexaisearch.cloud.google.com":
-            return True
-        return self.path in ("/goto", "/url") and _GOOGLE.fullmatch(self.host) is not None
+    # Whether this is a vendor's redirect, behind which any site could be.
+    hides_target: bool
 
 
 def ascii_host(host: str) -> str:
@@ -55,7 +50,10 @@ def parse_link(url: str) -> Link | None:
         identity += "?" + "&".join(kept)
     if fragment.startswith(("/", "!")):  # A single-page app's route, not a place in the page.
         identity += "#" + fragment
-    return Link(url, host, path, identity)
+    hides_target = host == "vertexaisearch.cloud.google.com" or (
+        path in ("/goto", "/url") and _GOOGLE.fullmatch(host) is not None
+    )
+    return Link(url, host, path, identity, hides_target)
 
 
 def result_link(url: str) -> Link | None:

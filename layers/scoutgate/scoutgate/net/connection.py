@@ -9,7 +9,7 @@ import httpcore2
 
 from scoutgate.model.proxies import Proxy
 from scoutgate.net.guard import Guard
-from scoutgate.net.http1 import IncomingReply, request_head
+from scoutgate.net.http1 import Headers, IncomingReply, request_head
 from scoutgate.net.proxy import dial_proxy, login_headers, open_tunnel
 from scoutgate.net.streams import Dialer, Stream
 
@@ -19,12 +19,13 @@ _KEEP_ALIVE_SECONDS = 60
 
 @dataclass(slots=True)
 class Delivery:
-    """One request's body, and what became of the request on the wire. It travels as an extension."""
+    """A request and what became of it. It passes through the pool as an extension, which spares copying headers."""
 
+    headers: Headers
     body: bytes
     on_sent: Callable[[], None] | None
     reused: bool = False
-    answered: bool = False
+    reply: IncomingReply | None = None
 
 
 class Connection(httpcore2.AsyncConnectionInterface):
@@ -38,27 +39,24 @@ class Connection(httpcore2.AsyncConnectionInterface):
         if self.is_closed():
             raise httpcore2.ConnectionNotAvailable
         delivery: Delivery = request.extensions["delivery"]
-        delivery.reused, self._is_idle, reply = self._is_idle, False, None
+        delivery.reused, self._is_idle = self._is_idle, False
         try:
-            head = self._head(request)
+            head = self._head(request, delivery.headers)
             stream = self._stream = self._stream or await self._open()
-            reply = stream.send(request.method, head + delivery.body)
+            reply = delivery.reply = stream.send(request.method, head + delivery.body)
             if delivery.on_sent:
                 delivery.on_sent()
             while not reply.status:
                 await stream.more()
         except BaseException:
-            delivery.answered = bool(reply and reply.has_begun)
             await self.aclose()
             raise
-        return httpcore2.Response(reply.status, headers=reply.headers, content=_Body(self, stream, reply))
+        return httpcore2.Response(reply.status, content=_Body(self, stream, reply))
 
-    def _head(self, request: httpcore2.Request) -> bytes:
+    def _head(self, request: httpcore2.Request, headers: Headers) -> bytes:
         if self._proxy and self._origin.scheme == b"http":
-            return request_head(
-                request.method, bytes(request.url), request.headers + login_headers(self._proxy)
-            )
-        return request_head(request.method, request.url.target, request.headers)
+            return request_head(request.method, bytes(request.url), headers + login_headers(self._proxy))
+        return request_head(request.method, request.url.target, headers)
 
     async def _open(self) -> Stream:
         host, port, is_secure = self._origin.host.decode(), self._origin.port, self._origin.scheme == b"https"

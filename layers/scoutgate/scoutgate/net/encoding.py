@@ -29,13 +29,14 @@ def encode(
     headers, body = {"accept": "application/json"}, None
     if request.method == "POST":
         headers["content-type"] = "application/json"
-        body = json.dumps(fields, default=_jsonable, separators=(",", ":")).encode()
+        body = _JSON.encode(fields).encode()
     elif fields:
         pairs = {name: str(value).lower() if type(value) is bool else value for name, value in fields.items()}
         url = url.copy_with(query=urlencode(pairs, doseq=True).encode())
     return url, headers | {name.lower(): value for name, value in request.headers.items()}, body
 
 
+@lru_cache(maxsize=1024)
 def _is_field(option: str, adapter: Adapter) -> bool:
     """Whether an option goes to this service. One that only a sibling service knows would be refused."""
     if option in adapter.own_options or option == "model":
@@ -67,14 +68,17 @@ def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 
 def _pruned(value: Any) -> Any:
     if type(value) is dict:
-        pairs = ((name, _pruned(item)) for name, item in value.items() if item is not None)
         return {
-            name: item
-            for name, item in pairs
-            if item or item is EMPTY_OBJECT or isinstance(item, int | float)
+            name: kept
+            for name, item in value.items()
+            if item is not None
+            and ((kept := _pruned(item)) or kept is EMPTY_OBJECT or isinstance(kept, int | float))
         }
     return [_pruned(item) for item in value if item is not None] if type(value) in (list, tuple) else value
 
 
 def _jsonable(value: date | Mapping[str, Any]) -> object:
     return value.isoformat() if isinstance(value, date) else dict(value)
+
+
+_JSON = json.JSONEncoder(default=_jsonable, separators=(",", ":"))

@@ -52,12 +52,13 @@ class Stream(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
-        if not (reply := self._reply) or reply.is_complete or self.is_closed:
-            return self.close()
         try:
+            if not (reply := self._reply) or reply.is_complete or self.is_closed:
+                raise RemoteProtocolError
             reply.feed(data)
         except RemoteProtocolError:
-            return self.close()
+            self.close()
+            return
         if reply.unread_bytes > _BUFFERED_BYTES and not self._is_paused:
             self._is_paused = True
             self._transport.pause_reading()

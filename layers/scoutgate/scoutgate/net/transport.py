@@ -65,12 +65,12 @@ class GuardedTransport(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         body, on_sent = await request.aread(), request.extensions.get("on_sent")
         before_resend: Callable[[], Awaitable[None]] | None = request.extensions.get("before_resend")
-        first = Delivery(body, on_sent)
+        first = Delivery(request.headers.raw, body, on_sent)
         try:
             response = await self._send(self._pool, request, first)
         except BROKEN:
             # A reused connection may have died while it was idle, or while this function was frozen.
-            if not first.reused or first.answered:
+            if not first.reused or (first.reply and first.reply.has_begun):
                 raise
         else:
             # There, a 408 is the server closing the idle connection just as the request set out.
@@ -79,20 +79,19 @@ class GuardedTransport(httpx.AsyncBaseTransport):
             await response.aclose()
         if before_resend:
             await before_resend()
-        return await self._send(self._new_connections, request, Delivery(body, on_sent))
+        return await self._send(self._new_connections, request, Delivery(first.headers, body, on_sent))
 
     async def _send(self, pool: _Pool, request: httpx.Request, delivery: Delivery) -> httpx.Response:
         url = request.url
         target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         reply = await pool.handle_async_request(
-            httpcore2.Request(
-                request.method, target, headers=request.headers.raw, extensions={"delivery": delivery}
-            )
+            httpcore2.Request(request.method, target, extensions={"delivery": delivery})
         )
+        assert delivery.reply
         # The last of each single-valued header takes the place of those before it.
         headers = {
             pair[0] if pair[0] in _SINGLE_VALUED else position: pair
-            for position, pair in enumerate(reply.headers)
+            for position, pair in enumerate(delivery.reply.headers)
         }
         response = _Response(reply.status, headers=list(headers.values()), stream=_Body(reply))
         if reply.status >= 400 and url.scheme == "http":

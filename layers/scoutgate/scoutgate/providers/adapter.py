@@ -1,9 +1,9 @@
 """An adapter: an immutable description of a service, with pure functions that build and parse."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from scoutgate.model.outcomes import Failure
 from scoutgate.model.pages import Format, Page
@@ -62,8 +62,7 @@ class PageAsk:
     seconds_left: float
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
+class Estimate(NamedTuple):
     """What one call is expected to cost and to take."""
 
     # Charged when the reply names no cost, or never comes.
@@ -175,7 +174,7 @@ class Searcher(Adapter):
     def estimate(self, ask: Ask | PageAsk) -> Estimate:
         estimate = super().estimate(ask)
         if isinstance(ask, Ask) and ask.page_text and self.page_text is PageText.ON_REQUEST:
-            return replace(estimate, patience=max(estimate.patience, PAGE_TEXT_PATIENCE))
+            return estimate._replace(patience=max(estimate.patience, PAGE_TEXT_PATIENCE))
         return estimate
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -73,7 +74,8 @@ class Json:
 
     def text(self, *path: str | int) -> str | None:
         """A string that is not empty."""
-        value = self.get(*path)
+        # Every field of every result comes through here, nearly always by one name.
+        value = self.value.get(path[0]) if len(path) == 1 and type(self.value) is dict else self.get(*path)
         if type(value) is not str or not value:
             return None
         # Vendors cut snippets in the middle of an emoji, and half of one cannot be encoded.
@@ -117,7 +119,7 @@ class Reply:
     def json(self) -> Json:
         """The parsed body. If it is not JSON, every path reads as None."""
         try:
-            return Json(json.loads(self.body.decode("utf-8-sig", "replace")))
+            return Json(json.loads(self.body.removeprefix(BOM_UTF8).decode(errors="replace")))
         except (ValueError, RecursionError):
             return Json(None)
 

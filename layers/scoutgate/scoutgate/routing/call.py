@@ -10,6 +10,7 @@ import time
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from typing import Generic, TypeVar
 
 from scoutgate.model import limits
@@ -73,6 +74,10 @@ class Job(ABC, Generic[T]):
     @abstractmethod
     def size(self, value: T) -> int:
         """Roughly the bytes of memory that a value takes."""
+
+    def count(self, value: T) -> int:
+        """How many results a value is, in history."""
+        return 1
 
 
 def attempt_at(
@@ -185,7 +190,8 @@ class VendorCall:
             raise Failure(Outcome.UNAVAILABLE, error.message, blameless=True) from None
         self._secrets = self._credentials.values()
         try:
-            async with asyncio.timeout(self.connection.timeout_seconds):
+            seconds = self.connection.timeout_seconds
+            async with asyncio.timeout(seconds) if seconds else nullcontext():
                 return await job.ask(self)
         except TimeoutError:
             at_fault = self._is_overdue() or (self._was_sent and self._is_plain and not self.usage.completed)

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from scoutgate import __version__
 from scoutgate.model.errors import DeadlinePassed, GatewayError, NotFound
 from scoutgate.model.outcomes import Served
-from scoutgate.model.search import Found
 from scoutgate.routing.call import Job
 from scoutgate.routing.chain import Chain
 from scoutgate.routing.plan import Plan
@@ -60,11 +59,12 @@ async def serve(gateway: Gateway, caller: Caller, job: Job[T], plan: Plan) -> Se
             raise DeadlinePassed("No provider answered by the deadline.") from None
     else:
         served = await load()
-    served = fresh or served
-    served, record = replace(served, notices=[*plan.notices, *served.notices]), caller.record
+    # Any but a fresh answer is shared with other requests.
+    served, record = fresh or replace(served), caller.record
+    served.notices = [*plan.notices, *served.notices]
     record.usage[served.provider].cache_hits += served.cached
     record.providers.append(served.provider)
-    record.results += len(served.value.hits) if isinstance(served.value, Found) else 1
+    record.results += job.count(served.value)
     record.notices += served.notices
     return served
 

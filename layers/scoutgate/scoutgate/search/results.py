@@ -34,8 +34,8 @@ _REASONS = {
 }
 
 
-def _image(url: str | None) -> str | None:
-    link = parse_link(url) if url and len(url) <= _IMAGE_URL_CHARS else None
+def _image(url: str) -> str | None:
+    link = parse_link(url) if len(url) <= _IMAGE_URL_CHARS else None
     return link.url if link else None
 
 
@@ -61,7 +61,7 @@ class ResultFilter:
 
     def __init__(self, query: Query, translation: Translation, provider: str) -> None:
         self._query, self._translation, self._provider = query, translation, provider
-        self._now = datetime.now(UTC)
+        self._now, self._filters_domains = datetime.now(UTC), bool(query.domains)
         self._wanted: list[tuple[Hit, Link]] = []
         # How many places of the ranking are taken, those before the offset included.
         self._places = 0
@@ -121,13 +121,13 @@ class ResultFilter:
         domains = self._query.domains
         if link.hides_target:
             if not self._translation.keeps_redirects:
-                self._outside_domains |= bool(domains)
+                self._outside_domains |= self._filters_domains
                 return "redirect"
             site = parse_link(f"https://{hit.site}") if hit.site else None
             allowed = not domains or (site is not None and domains.allows_all_of(site.host))
             self._redirects[link.identity] = allowed
         else:
-            allowed = not domains or domains.allows(link)
+            allowed = not self._filters_domains or domains.allows(link)
         self._outside_domains |= not allowed
         return None if allowed else "domain"
 
@@ -201,8 +201,10 @@ class ResultFilter:
             passage = " … ".join(reading.select_excerpts(passage, queries=queries, max_chars=_SNIPPET_CHARS))
         hit.url, hit.snippet = link.url, plain_text(passage)
         hit.title = title_line(hit.title) or one_line(hit.site) or link.host
-        hit.author, hit.language = one_line(hit.author), one_line(hit.language)
-        hit.favicon_url, hit.image_url = _image(hit.favicon_url), _image(hit.image_url)
+        hit.author = one_line(hit.author) if hit.author else None
+        hit.language = one_line(hit.language) if hit.language else None
+        hit.favicon_url = _image(hit.favicon_url) if hit.favicon_url else None
+        hit.image_url = _image(hit.image_url) if hit.image_url else None
         hit.providers = (self._provider,)
         # A vendor with no page text sends passages, which must not pass for the page.
         if query.content and hit.content and (query.content.if_free or self._translation.asks[0].page_text):

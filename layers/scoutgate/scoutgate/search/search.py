@@ -74,8 +74,11 @@ class SearchJob(Job[Found]):
         self.cache_seconds = min(cache_seconds, _NEWS_CACHE_SECONDS) if moves_fast else cache_seconds
 
     def size(self, value: Found) -> int:
-        texts = sum(len(hit.snippet or "") + len(hit.content or "") + 600 for hit in value.hits)
+        texts = sum([len(hit.snippet or "") + len(hit.content or "") + 600 for hit in value.hits])
         return 2 * (texts + (len(value.answer.text) if value.answer else 0))
+
+    def count(self, value: Found) -> int:
+        return len(value.hits)
 
     async def ask(self, call: VendorCall) -> Served[Found]:
         searcher, options = call.adapter, call.options

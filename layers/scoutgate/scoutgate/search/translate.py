@@ -293,15 +293,15 @@ class _Translator:
         filters, and nothing else tells how many of those come before a page.
         """
         searcher, ask, cap = self._searcher, self._ask, self._searcher.max_results
-        first = replace(ask, count=min(end + self._spare(end), cap))
+        ask.count = min(end + self._spare(end), cap)
         if isinstance(searcher, ChatSearcher):
-            return [first]
+            return [ask]
         if searcher.paging is Paging.NONE:
             costly = searcher.priced_by_result or self._reads_pages
-            more = min(first.count + (_COSTLY_SPARE_RESULTS if costly else _MOST_SPARE_RESULTS), cap)
-            return [first, replace(ask, count=more)] if more > first.count else [first]
+            more = min(ask.count + (_COSTLY_SPARE_RESULTS if costly else _MOST_SPARE_RESULTS), cap)
+            return [ask, replace(ask, count=more)] if more > ask.count else [ask]
         size = _USUAL_RESULTS if searcher.paging is Paging.LOOSE else self._page_size
         pages = range(min(math.ceil((end + _MOST_SPARE_RESULTS) / size), searcher.pages))
         asks = [replace(ask, count=size, page=page, start=page * size) for page in pages]
         takes_count = searcher.paging in (Paging.SIZED, Paging.INDEX) or searcher.page_size
-        return [first, *asks] if takes_count and end <= cap and first.count != size else asks
+        return [ask, *asks] if takes_count and end <= cap and ask.count != size else asks

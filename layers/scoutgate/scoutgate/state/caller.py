@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Coroutine
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 
 from scoutgate.model import limits
@@ -16,6 +17,7 @@ from scoutgate.model.outcomes import Attempt, Notice
 from scoutgate.model.records import Key, Usage, to_usd
 
 log = logging.getLogger(__name__)
+Write = Coroutine[None, None, object]
 _REPLY_SECONDS = 1.5
 # The event loop holds tasks weakly, and a slow write outlives its request.
 _unfinished: set[asyncio.Task[None]] = set()
@@ -69,25 +71,28 @@ class RequestRecord:
 
     @property
     def cost_usd(self) -> float:
-        return to_usd(sum(amounts.nano_usd for amounts in self.usage.values()))
+        return to_usd(sum(map(attrgetter("nano_usd"), self.usage.values())))
 
     @property
     def cache_hits(self) -> int:
-        return sum(amounts.cache_hits for amounts in self.usage.values())
+        return sum(map(attrgetter("cache_hits"), self.usage.values()))
 
-    def write(self, what: str, write: Coroutine[None, None, object]) -> None:
+    def write(self, what: str, write: Write) -> None:
         """Starts a write that is awaited before the reply, and whose failure is only logged."""
-        task = asyncio.create_task(_logging_failure(what, write))
+        task = asyncio.create_task(logging_failure(what, write))
         _unfinished.add(task)
         task.add_done_callback(_unfinished.discard)
         self.pending_writes.append(task)
 
 
-async def _logging_failure(what: str, write: Coroutine[None, None, object]) -> None:
+async def logging_failure(what: str, write: Write) -> None:
     try:
         await write
     except GatewayError as error:
         log.warning("Could not record %s: %s", what, error)
+    except Exception as error:
+        # Its message could quote a query.
+        log.error("Could not record %s: %s", what, type(error).__name__)
 
 
 @dataclass(slots=True)

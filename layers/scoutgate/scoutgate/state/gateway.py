@@ -15,7 +15,7 @@ from scoutgate.model.records import ADMITTED, KeyActivity, Usage, UsageKey
 from scoutgate.net.network import Network
 from scoutgate.state.budgets import Budgets, day_of
 from scoutgate.state.cache import Cache
-from scoutgate.state.caller import Caller
+from scoutgate.state.caller import Caller, Write, logging_failure
 from scoutgate.state.configuration import ConfigurationCache
 from scoutgate.state.health import CircuitBreakers
 from scoutgate.state.latency import LatencyTracker
@@ -63,8 +63,8 @@ class Gateway:
                 "activity", self.store.overwrite(KeyActivity(id=key.id, name=key.name, at=time.time()))
             )
 
-    async def finish(self, caller: Caller) -> None:
-        """Writes a request's usage. Lambda freezes on return, so its writes are awaited, but only briefly."""
+    async def finish(self, caller: Caller, history: Callable[[], Write] | None = None) -> None:
+        """Writes a request's usage and history. Lambda freezes on return, so writes are awaited, but only briefly."""
         record = caller.record
         # A cancelled batch can return before each of its attempts has ended and been charged.
         if unwinding := [task for task in record.attempt_tasks if not task.done()]:
@@ -72,10 +72,16 @@ class Gateway:
         record.attempt_tasks.clear()
         record.usage[ADMITTED].started += record.admitted
         day, used = day_of(record.began_at), record.usage.items()
-        if rows := {
-            UsageKey(day, caller.key.id, name): amounts for name, amounts in used if amounts != _NOTHING
-        }:
-            record.write("usage", self.store.add_usage(rows))
+        rows = {UsageKey(day, caller.key.id, name): amounts for name, amounts in used if amounts != _NOTHING}
+        for what, write in (
+            ("usage", rows and self.store.add_usage(rows)),
+            ("history", history and history()),
+        ):
+            # These two only join a batch in memory there, which is not worth a task.
+            if write and self.store.batches_writes and record.admitted:
+                await logging_failure(what, write)
+            elif write:
+                record.write(what, write)
         self.budgets.release(caller)
         if record.pending_writes:
             await asyncio.wait(record.pending_writes, timeout=limits.SETTLE_SECONDS)

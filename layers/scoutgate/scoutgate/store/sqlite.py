@@ -14,9 +14,19 @@ from typing import Any, TypeVar
 
 from scoutgate.model.errors import StoreUnavailable
 from scoutgate.model.history import HistoryFilter, HistoryRow
-from scoutgate.model.records import Usage, UsageKey
+from scoutgate.model.records import Key, Usage, UsageKey
 from scoutgate.store import sqlite_history
-from scoutgate.store.store import FORMAT, RUNTIME_GROUPS, Group, Row, SecretChange, Store, Write, newer_format
+from scoutgate.store.store import (
+    FORMAT,
+    RUNTIME_GROUPS,
+    Group,
+    Row,
+    SecretChange,
+    Store,
+    Write,
+    digest_of,
+    newer_format,
+)
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -54,6 +64,8 @@ class SqliteStore(Store):
     """Single-row reads run on the event loop: in WAL mode they take microseconds and wait for no writer.
     Writes run on one thread and scans on another, so that a long report delays no budget check."""
 
+    batches_writes = True
+
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
@@ -71,6 +83,9 @@ class SqliteStore(Store):
         self._first_kept = ""
         self._flush_timer: asyncio.Task[None] | None = None
         self._flush_lock = asyncio.Lock()
+        # By digest, the keys that have been found good since the change marker took this value.
+        self._good_keys: dict[str, Key] = {}
+        self._good_at_marker: int | None = None
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(
@@ -140,6 +155,14 @@ class SqliteStore(Store):
 
     def change_marker(self) -> int:
         return int(self._value("SELECT marker FROM changes"))
+
+    async def check_key(self, token: str) -> Key | None:
+        if (marker := self.change_marker()) != self._good_at_marker:
+            self._good_keys, self._good_at_marker = {}, marker
+        good, digest = self._good_keys, digest_of(token)
+        if digest not in good and (key := await super().check_key(token)):
+            good[digest] = key
+        return good.get(digest)
 
     async def read(self, group: Group, name: str) -> Row | None:
         text = self._value("SELECT row FROM records WHERE grp = ? AND name = ?", group, name)

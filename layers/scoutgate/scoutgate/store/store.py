@@ -159,6 +159,8 @@ class Store(ABC):
 
     # Whether `read_cached` and `write_cached` reach other instances.
     shares_cache = False
+    # Whether `add_usage` and `add_history` return at once, and write later.
+    batches_writes = False
     # Counts this process's own changes to routing, which it must see at once.
     routing_edits = 0
 

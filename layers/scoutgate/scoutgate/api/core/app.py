@@ -4,6 +4,7 @@ import asyncio
 import math
 import re
 from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
@@ -84,6 +85,7 @@ class App:
             await self._gateway.finish(exchange.caller)
             raise
         caller = exchange.caller
+        keep = None
         # Searches and fetches, and a known caller's refused tries at them.
         if (
             endpoint
@@ -91,10 +93,8 @@ class App:
             and caller.key.id
             and (caller.record.admitted or failure or "error" in caller.record.extra)
         ):
-            caller.record.write(
-                "history", history.keep(self._gateway, caller, endpoint.path, response.status_code, failure)
-            )
-        await self._gateway.finish(caller)
+            keep = partial(history.keep, self._gateway, caller, endpoint.path, response.status_code, failure)
+        await self._gateway.finish(caller, keep)
         response.raw_headers += (
             (b"x-request-id", exchange.request_id.encode()),
             *_ALWAYS,

@@ -10,7 +10,8 @@ def choice_of(exchange: Exchange, model: str | None, provider: str | None) -> Ch
 
     A chat client must send some `model`, so `auto` in the body yields to the URL too.
     """
-    in_url = exchange.request.query_params
-    from_url = Choice(in_url.get("model") or None, in_url.get("provider") or None)
-    names_nobody = not provider and (model or AUTO).lower() == AUTO
-    return from_url if names_nobody and (from_url.model or from_url.provider) else Choice(model, provider)
+    if exchange.request.scope["query_string"] and not provider and (model or AUTO).lower() == AUTO:
+        in_url = exchange.request.query_params
+        if in_url.get("model") or in_url.get("provider"):
+            return Choice(in_url.get("model") or None, in_url.get("provider") or None)
+    return Choice(model, provider)

@@ -1,5 +1,6 @@
 """The gateway's Powertools logger. The authorizer uses it too, so this imports nothing else."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -7,10 +8,20 @@ from aws_lambda_powertools.logging import Logger, correlation_paths
 
 Handler = Callable[[Any, Any], dict[str, Any]]
 
+# No line names its source, thread or process, so `logging` need not find them out (its HOWTO, "Optimization").
+logging._srcfile = None
+logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+
 
 def logger() -> Logger:
     """Named as the package, so that every module's own logger writes through it."""
-    return Logger(service="scoutgate", log_record_order=["timestamp", "level", "message"], location=None)
+    return Logger(
+        service="scoutgate",
+        log_record_order=["timestamp", "level", "message"],
+        location=None,
+        # No message is JSON, so none is tried as that.
+        json_deserializer=str,
+    )
 
 
 def with_lambda_context(handler: Handler) -> Handler:

@@ -1,7 +1,8 @@
 """`GET /metrics`, in Prometheus's formats. Only the local server has it: Lambda's instances share no counters."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Info, ProcessCollector
@@ -50,18 +51,20 @@ class MeteredObserver(Observer):
         self.routes = Routes("Metrics", access="admin")
         self.routes.on("GET", "/metrics")(self._scrape)
 
-    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
-        return Counter(name, meaning, labels, namespace="scoutgate", registry=self.registry)
+    def _counter(self, name: str, meaning: str, *labels: str) -> Callable[..., Counter]:
+        """From the labels' values to their series. The library's own look-up costs more than the counting."""
+        return cache(Counter(name, meaning, labels, namespace="scoutgate", registry=self.registry).labels)
 
-    def _histogram(self, name: str, meaning: str, *labels: str) -> Histogram:
-        return Histogram(
+    def _histogram(self, name: str, meaning: str, *labels: str) -> Callable[..., Histogram]:
+        family = Histogram(
             name, meaning, labels, namespace="scoutgate", registry=self.registry, buckets=_SECONDS
         )
+        return cache(family.labels)
 
     def request(self, exchange: Exchange, route: str | None, status: int, error: GatewayError | None) -> None:
         super().request(exchange, route, status, error)
-        self._requests.labels(route or "other", status).inc()
-        self._request_seconds.labels(route or "other").observe(time.monotonic() - exchange.caller.began)
+        self._requests(route or "other", status).inc()
+        self._request_seconds(route or "other").observe(time.monotonic() - exchange.caller.began)
         self._count(exchange.caller.record)
 
     def check(self, check: "Check") -> None:
@@ -70,14 +73,14 @@ class MeteredObserver(Observer):
 
     def _count(self, record: RequestRecord) -> None:
         for attempt in record.attempts:
-            self._attempts.labels(attempt.provider, attempt.outcome).inc()
+            self._attempts(attempt.provider, attempt.outcome).inc()
             if attempt.outcome not in _UNTIMED:
-                self._attempt_seconds.labels(attempt.provider).observe(attempt.duration_ms / 1000)
+                self._attempt_seconds(attempt.provider).observe(attempt.duration_ms / 1000)
         for provider, used in record.usage.items():
             if used.nano_usd > 0:
-                self._cost.labels(provider).inc(to_usd(used.nano_usd))
+                self._cost(provider).inc(to_usd(used.nano_usd))
             if used.cache_hits:
-                self._cache_hits.labels(provider).inc(used.cache_hits)
+                self._cache_hits(provider).inc(used.cache_hits)
 
     async def _scrape(self, exchange: Exchange) -> Response:
         health = list(_health(await Statuses.now(exchange.gateway)))

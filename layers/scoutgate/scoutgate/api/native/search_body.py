@@ -1,5 +1,6 @@
 """The parameters that both search routes take."""
 
+from dataclasses import replace
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -87,7 +88,7 @@ class SearchOptions(Body):
     def to_choice(self, exchange: Exchange, *, fall_back: bool = False) -> Choice:
         named = choice_of(exchange, self.model, self.provider)
         if (given := self.provider_options) is None:
-            return Choice(named.model, named.provider, fall_back)
+            return replace(named, fall_back=True) if fall_back else named
         options = given.model_extra or {}
         return Choice(
             named.model, named.provider, fall_back, given.model, given.baseUrl, given.apiKey, options
