@@ -15,7 +15,8 @@ from scoutgate.reading.document import Document, Unreadable
 from scoutgate.reading.markdown import heading_anchors
 from scoutgate.reading.markup import without_controls
 from scoutgate.reading.pdf.blocks import Block, page_blocks
-from scoutgate.reading.pdf.pdfium import Characters, has_image, rules
+from scoutgate.reading.pdf.characters import Characters
+from scoutgate.reading.pdf.drawings import has_image, rules
 from scoutgate.reading.pdf.rendering import render
 from scoutgate.reading.pdf.words import read_words, without_unmapped
 from scoutgate.reading.source import Source
@@ -105,8 +106,8 @@ def _read_page(page: Any, text_page: Any) -> tuple[list[Block], str | None]:
         return _plain_blocks(text_page), None
     characters = Characters(page, text_page)
     drawn = read_words(characters)
-    words = without_unmapped(drawn)
-    blocks = page_blocks(words, rules(page, characters), characters.page_box) if words else []
+    words = without_unmapped(drawn, characters)
+    blocks = page_blocks(words, *rules(page, characters.to_page), characters.page_box) if words else []
     if len(words) < len(drawn):
         return blocks, _UNMAPPED
     # A scan often has a page number or a stamp as its only text.

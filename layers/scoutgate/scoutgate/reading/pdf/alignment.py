@@ -10,7 +10,7 @@ from scoutgate.reading.pdf.grids import Line
 from scoutgate.reading.pdf.linebreaks import LIST_MARKER
 from scoutgate.reading.pdf.scripts import is_right_to_left
 from scoutgate.reading.pdf.tables import Table, is_chart, is_figure, make_table, phrases_of
-from scoutgate.reading.pdf.words import Word, lines_of
+from scoutgate.reading.pdf.words import Word
 
 # A phrase of this many characters is a line of prose.
 _PROSE_CHARS = 28
@@ -39,14 +39,9 @@ Row = list[Phrase]
 Span = tuple[float, float]
 
 
-def aligned_parts(words: list[Word], level: list[Line]) -> Iterator[Table | list[Word]]:
+def aligned_parts(lines: list[list[Word]], level: list[Line]) -> Iterator[Table | list[Word]]:
     """Each table, and each set of columns that was drawn across the page, as its words in reading order."""
-    phrases = [
-        Phrase.of(phrase)
-        for line in lines_of(words)
-        if not line[0].style.turned
-        for phrase in phrases_of(line)
-    ]
+    phrases = [Phrase.of(phrase) for line in lines if not line[0].style.turned for phrase in phrases_of(line)]
     for flow in _flows(_without_margins(phrases)):
         for rows in _runs(_rows(flow)):
             columns = _columns(rows)
@@ -154,9 +149,9 @@ def _columns(rows: list[Row]) -> list[Span]:
                 left, right = columns[touched[0]]
                 columns[touched[0]] = min(left, phrase.left), max(right, phrase.right)
     # A header that is set left over figures that are set right has made a column of its own.
+    phrases = [(number, phrase.left, phrase.right) for number, row in enumerate(rows) for phrase in row]
     users = [
-        {number for number, row in enumerate(rows) if any(_touched(phrase, [column]) for phrase in row)}
-        for column in columns
+        {number for number, start, end in phrases if start < right and left < end} for left, right in columns
     ]
     for at in range(len(columns) - 1, 0, -1):
         if (
@@ -190,8 +185,11 @@ def _place(row: Row, columns: list[Span]) -> list[list[Word]]:
             )
             for at in touched[:-1]
         )
-        for word in phrase.words:
-            cells[nearest(word.left, word.right) if is_parted else touched[0]].append(word)
+        if is_parted:
+            for word in phrase.words:
+                cells[nearest(word.left, word.right)].append(word)
+        else:
+            cells[touched[0]] += phrase.words
     return cells
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from typing import Literal
 
 from scoutgate.reading.pdf.alignment import aligned_parts
-from scoutgate.reading.pdf.grids import merged_lines, ruled_tables
+from scoutgate.reading.pdf.characters import BREAK_HYPHEN, Box
+from scoutgate.reading.pdf.grids import Piece, merged_lines, ruled_tables
 from scoutgate.reading.pdf.linebreaks import BULLETS, LIST_MARKER, separator
-from scoutgate.reading.pdf.pdfium import BREAK_HYPHEN, Box
 from scoutgate.reading.pdf.scripts import is_right_to_left
 from scoutgate.reading.pdf.tables import Table, phrases_of
 from scoutgate.reading.pdf.words import Word, join_words, lines_of
@@ -44,9 +45,12 @@ class _Line:
         self.text = join_words(words)
         if " . . " in self.text or "......" in self.text:
             self.text = _LEADER.sub(" … ", self.text)
-        main = max(words[0], words[len(words) // 2], words[-1], key=lambda word: len(word.text))
+        first, middle, last = words[0], words[len(words) // 2], words[-1]
+        main = middle if len(middle.text) > len(first.text) else first
+        main = last if len(last.text) > len(main.text) else main
         self.baseline, self.size = main.baseline, main.size
-        self.left, self.right = min(words[0].left, words[-1].left), max(words[0].right, words[-1].right)
+        self.left = last.left if last.left < first.left else first.left
+        self.right = last.right if last.right > first.right else first.right
         self.bold = main.style.bold and all(word.style.bold or not word.text[0].isalpha() for word in words)
         self.is_code = main.style.monospace and all(
             word.style.monospace or not word.text[0].isalpha() for word in words
@@ -67,27 +71,31 @@ class _Line:
         pitch = max((longest.right - longest.left) / len(longest.text), self.size / 3)
         text, edge = "", margin
         for word in self.words:
-            text += (
-                " " * min(max(round((word.left - edge) / pitch), bool(text) and word.spaced), 80) + word.text
-            )
+            blanks = round((word.left - edge) / pitch)
+            text += " " * (min(blanks, 80) if blanks > 0 else bool(text) and word.spaced) + word.text
             edge = word.right
         return text.replace(BREAK_HYPHEN, "-")
 
 
-def page_blocks(words: list[Word], rules: list[Box], page: Box) -> list[Block]:
+def page_blocks(
+    words: list[Word], level_rules: list[Piece], upright_rules: list[Piece], page: Box
+) -> list[Block]:
     words = _without_line_numbers(words)
-    level, upright = merged_lines(rules)
-    tables = list(ruled_tables(words, level, upright))
+    level = merged_lines(level_rules)
+    tables = list(ruled_tables(words, level, merged_lines(upright_rules)))
     words = _without(words, tables)
-    for part in list(aligned_parts(words, level)):
-        if isinstance(part, Table):
-            tables.append(part)
-        else:
-            for word, order in zip(part, sorted(word.order for word in part), strict=True):
-                word.order = order
-    words = sorted(_without(words, tables), key=lambda word: word.order)
-    code_page = sum(word.style.monospace for word in words) > 0.95 * len(words)
-    lines = [_Line(line, code_page=code_page) for line in lines_of(words)]
+    drawn_lines = list(lines_of(words))
+    if parts := list(aligned_parts(drawn_lines, level)):
+        for part in parts:
+            if isinstance(part, Table):
+                tables.append(part)
+            else:
+                for word, order in zip(part, sorted(word.order for word in part), strict=True):
+                    word.order = order
+        words = sorted(_without(words, tables), key=attrgetter("order"))
+        drawn_lines = list(lines_of(words))
+    code_page = sum(map(attrgetter("style.monospace"), words)) > 0.95 * len(words)
+    lines = [_Line(line, code_page=code_page) for line in drawn_lines]
     placed = [(_place_of(table, lines), _table_block(table)) for table in tables]
     height = max(page.bottom - page.top, 1)
     for group in _groups(lines, {place for (place, _), _ in placed}):

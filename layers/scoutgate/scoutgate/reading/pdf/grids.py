@@ -2,11 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
-from scoutgate.reading.pdf.pdfium import Box
 from scoutgate.reading.pdf.tables import Table, is_chart, is_figure, make_table, phrases_of
 from scoutgate.reading.pdf.words import Word, rows_of
 
@@ -18,6 +18,8 @@ _MOST_LINES = 600
 _MOST_LINES_IN_A_CELL = 25
 
 Cells = list[list[list[Word]]]
+# A drawn part of a `Line`, with the same fields.
+Piece = tuple[float, float, float]
 
 
 class Line(NamedTuple):
@@ -28,15 +30,21 @@ class Line(NamedTuple):
     end: float
 
 
-def merged_lines(rules: list[Box]) -> tuple[list[Line], list[Line]]:
-    """The level lines and the upright ones, each whole, though a table is often drawn cell by cell."""
-    level, upright = [], []
-    for left, top, right, bottom in rules:
-        if right - left > bottom - top:
-            level.append(Line((top + bottom) / 2, left, right))
-        else:
-            upright.append(Line((left + right) / 2, top, bottom))
-    return _merge(level), _merge(upright)
+def merged_lines(pieces: list[Piece]) -> list[Line]:
+    """Each line whole, though a table is often drawn cell by cell."""
+    lines: list[Line] = []
+    for group in _clusters(pieces):
+        at = group[0][0]
+        group.sort(key=itemgetter(1))
+        _, start, end = group[0]
+        for _, next_start, next_end in group:
+            if next_start > end + _NEAR:
+                lines.append(Line(at, start, end))
+                start, end = next_start, next_end
+            elif next_end > end:
+                end = next_end
+        lines.append(Line(at, start, end))
+    return lines
 
 
 def ruled_tables(words: list[Word], level: list[Line], upright: list[Line]) -> Iterator[Table]:
@@ -44,7 +52,7 @@ def ruled_tables(words: list[Word], level: list[Line], upright: list[Line]) -> I
         return
     taken: set[int] = set()
     for grid in sorted(_grids(level, upright), key=lambda grid: grid.area):
-        inside = [word for word in words if grid.holds(word) and word.order not in taken]
+        inside = [word for word in grid.words_within(words) if word.order not in taken]
         if inside and (table := grid.read(inside)):
             taken.update(word.order for word in inside)
             yield table
@@ -58,10 +66,13 @@ class _Grid:
         self._level, self._upright = _by_edge(level, self.ys), _by_edge(upright, self.xs)
         self.area = (self.xs[-1] - self.xs[0]) * (self.ys[-1] - self.ys[0])
 
-    def holds(self, word: Word) -> bool:
-        return (
-            self.ys[0] < word.middle < self.ys[-1] and self.xs[0] < (word.left + word.right) / 2 < self.xs[-1]
-        )
+    def words_within(self, words: list[Word]) -> list[Word]:
+        left, top, right, bottom = self.xs[0], self.ys[0], self.xs[-1], self.ys[-1]
+        return [
+            word
+            for word in words
+            if top < word.middle < bottom and left < (word.left + word.right) / 2 < right
+        ]
 
     def read(self, words: list[Word]) -> Table | None:
         cells: Cells = [[[] for _ in self.xs[1:]] for _ in self.ys[1:]]
@@ -98,9 +109,8 @@ class _Grid:
 
 def _spans(cells: list[list[Word]], borders: dict[int, list[Line]], at: float) -> Iterator[list[list[Word]]]:
     """Runs of cells with no line between them."""
-    cuts = [
-        edge for edge in range(1, len(cells)) if any(line.start <= at <= line.end for line in borders[edge])
-    ]
+    crossed = {edge for edge, lines in borders.items() for _, start, end in lines if start <= at <= end}
+    cuts = [edge for edge in range(1, len(cells)) if edge in crossed]
     return (cells[start:end] for start, end in pairwise([0, *cuts, len(cells)]) if end - start > 1)
 
 
@@ -158,25 +168,13 @@ def _row_starts(cells: list[list[list[Word]]]) -> list[float]:
     return tallest if sum(len(cell) >= len(tallest) - 1 for cell in cells) > 1 else []
 
 
-def _merge(pieces: list[Line]) -> list[Line]:
-    lines: list[Line] = []
-    for group in _clusters(pieces):
-        at, first = group[0].at, len(lines)
-        for piece in sorted(group, key=lambda piece: piece.start):
-            if len(lines) > first and piece.start <= lines[-1].end + _NEAR:
-                lines[-1] = Line(at, lines[-1].start, max(lines[-1].end, piece.end))
-            else:
-                lines.append(Line(at, piece.start, piece.end))
-    return lines
-
-
-def _clusters(lines: Iterable[Line]) -> list[list[Line]]:
-    groups: list[list[Line]] = []
-    for line in sorted(lines):
-        if groups and line.at - groups[-1][0].at <= _NEAR:
-            groups[-1].append(line)
+def _clusters(pieces: list[Piece]) -> list[list[Piece]]:
+    groups: list[list[Piece]] = []
+    for piece in sorted(pieces):
+        if groups and piece[0] - groups[-1][0][0] <= _NEAR:
+            groups[-1].append(piece)
         else:
-            groups.append([line])
+            groups.append([piece])
     return groups
 
 

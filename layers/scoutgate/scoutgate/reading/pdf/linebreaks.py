@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from scoutgate.reading.pdf.pdfium import BREAK_HYPHEN
+from scoutgate.reading.pdf.characters import BREAK_HYPHEN
 from scoutgate.reading.pdf.words import Word, join_words
 
 BULLETS = "•◦▪▫●○■□◆◇►▸‣⁃∙➢➤\uf0b7\uf0a7\uf0d8\uf0fc\uf076\uf06e"

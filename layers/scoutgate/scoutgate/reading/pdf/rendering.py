@@ -6,17 +6,17 @@ from collections import Counter
 from scoutgate.reading.markdown import fenced, markdown_table
 from scoutgate.reading.markup import without_controls
 from scoutgate.reading.pdf.blocks import SENTENCE_ENDS, Block
+from scoutgate.reading.pdf.characters import BREAK_HYPHEN
 from scoutgate.reading.pdf.linebreaks import BULLETS, Spelling, separator
-from scoutgate.reading.pdf.pdfium import BREAK_HYPHEN
 from scoutgate.reading.pdf.running_heads import remove_running_heads
 
 _BULLET = re.compile(rf"[{BULLETS}] ?|[-–] |· (?=[^\W\d]{{2}})")
 _CAPTION = re.compile(r"(?i)(?:table|tab\.|figure|fig\.|chart|source|note)s?\b ?[\w.]*\d|\w+:$")
-_MISREAD_AS_MARKUP = re.compile(r"(?m)^(?=#{1,6} |```|~~~|\|)")
+_MISREAD_AS_MARKUP = re.compile(r"\n(?=#{1,6} |```|~~~|\|)")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 # Controls that Python takes for blanks, and the pieces of which TeX builds tall brackets.
 _NOISE = re.compile("[\x0b\x0c\x1c-\x1f\x85\uf8e5-\uf8fe]")
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 
 
 def render(pages: list[list[Block]], *, markdown: bool) -> tuple[str, list[int]]:
@@ -83,11 +83,13 @@ def render(pages: list[list[Block]], *, markdown: bool) -> tuple[str, list[int]]
 
 
 def _clean(text: str) -> str:
-    if text.isascii() and text.replace("\n", "").isprintable():
-        return text
-    # PDFium gives a character beyond the first plane as two halves.
-    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    return without_controls(_NOISE.sub("", whole).translate(_LIGATURES))
+    for ligature, letters in _LIGATURES.items():
+        text = text.replace(ligature, letters)
+    if not text.replace("\n", "").replace("\t", "").isprintable():
+        # PDFium gives a character beyond the first plane as two halves.
+        text = _NOISE.sub("", text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
+        return without_controls(text)
+    return text
 
 
 def _runs_on(previous: Block, block: Block) -> bool:
@@ -120,7 +122,7 @@ def _as_markdown(block: Block, text: str, level: int) -> str:
         return markdown_table([row.split("\t") for row in text.split("\n")])
     if block.kind == "code":
         return fenced(text)
-    return _MISREAD_AS_MARKUP.sub(r"\\", text)
+    return _MISREAD_AS_MARKUP.sub(lambda _: "\n\\", f"\n{text}")[1:]
 
 
 def _heading_levels(pages: list[list[Block]], body_size: float) -> dict[int, int]:

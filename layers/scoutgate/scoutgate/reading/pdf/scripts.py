@@ -42,7 +42,8 @@ def attach_accents(text: str, lefts: Sequence[float], rights: Sequence[float]) -
 
 
 def is_right_to_left(text: str) -> bool:
-    return not text.isascii() and 2 * len(RIGHT_TO_LEFT.findall(text)) > len(re.findall(_LETTER, text))
+    letters = [] if text.isascii() else RIGHT_TO_LEFT.findall(text)
+    return bool(letters) and 2 * len(letters) > len(re.findall(_LETTER, text))
 
 
 def reading_order(drawn: str) -> str:

@@ -10,6 +10,7 @@ from scoutgate.reading.pdf.scripts import is_right_to_left
 from scoutgate.reading.pdf.words import Word, join_words, rows_of
 
 _FIGURE = re.compile(r"[-–−+±<>≤≥~(\[$€£¥ ]*\.?\d[\d.,' ]*[%)\]*$€£ ]*")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 @dataclass(slots=True)
@@ -39,11 +40,8 @@ def is_chart(table: Table) -> bool:
 
 def _is_axis(column: Sequence[str]) -> bool:
     """Whether a column counts down in even steps, other than year by year."""
-    values = [
-        float(digits)
-        for cell in column
-        if re.fullmatch(r"-?\d+(\.\d+)?", digits := re.sub("[ ,%]", "", cell))
-    ]
+    plain = (cell.replace(" ", "").replace(",", "").replace("%", "") for cell in column)
+    values = list(map(float, filter(_NUMBER.fullmatch, plain)))
     steps = [round(above - below, 6) for above, below in pairwise(values)]
     return any(
         a == b == c > 0 and (a != 1 or values[0] < 100)

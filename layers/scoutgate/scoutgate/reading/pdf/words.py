@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, compress, count, groupby
+from operator import attrgetter, ne
 from statistics import median
 
-from scoutgate.reading.pdf.pdfium import BREAK_HYPHEN, Characters, Style
+from scoutgate.reading.pdf.characters import BREAK_HYPHEN, Characters, Style
 from scoutgate.reading.pdf.scripts import ACCENT, REMOVED, RIGHT_TO_LEFT, attach_accents, reading_order
 
-_WORD = re.compile(rf"[^\s{BREAK_HYPHEN}]+{BREAK_HYPHEN}?|{BREAK_HYPHEN}")
+_WORD = re.compile(rf"(\S(?:(?<={BREAK_HYPHEN})|[^\s{BREAK_HYPHEN}]*+{BREAK_HYPHEN}?))")
+_PRIVATE_OR_UNKNOWN = re.compile("[\ue000-\uf8ff\ufffd]")
 # Raised text that reads well without a sign: ordinals, trade marks, and marks that are not digits.
 _PLAIN_WHEN_RAISED = re.compile(r"st|nd|rd|th|er|re|ème|TM|[^\w(−-]+|[ºª]")
 
@@ -49,37 +51,7 @@ def read_words(characters: Characters) -> list[Word]:
     if ACCENT.search(text):
         text = attach_accents(text, *characters.all_extents[:2])
     has_right_to_left = not text.isascii() and RIGHT_TO_LEFT.search(text)
-    spans = [found.span() for found in _WORD.finditer(text)]
-    starts = [start for start, _ in spans]
-    lefts, rights = characters.extents(starts).lefts, characters.extents([end - 1 for _, end in spans]).rights
-    objects = characters.drawn_by(starts)
-    words: list[Word] = []
-    last_object = None
-    for (start, end), left, right, drawn_by, next_drawn_by in zip(
-        spans, lefts, rights, objects, [*objects[1:], None], strict=False
-    ):
-        if drawn_by != last_object or not words:
-            style, last_object = characters.style(start), drawn_by
-        word = Word(
-            text[start:end],
-            left,
-            right,
-            style.baseline,
-            style.size,
-            style,
-            start,
-            text[start - 1] == " ",
-            text[end : end + 1] == " ",
-        )
-        if style.turned:
-            ends = characters.extents((start, end - 1))
-            word.left, word.right = min(ends.lefts), max(ends.rights)
-        elif (
-            drawn_by != next_drawn_by and _is_mixed(word, characters) and not RIGHT_TO_LEFT.search(word.text)
-        ):
-            words += _split_word(characters, text, start, end)
-            continue
-        words.append(word)
+    words = _drawn_words(characters, text)
     _guess_missing_sizes(words, characters)
     if has_right_to_left:
         words = [word for line in lines_of(words) for word in _redraw(line, characters, text)]
@@ -91,8 +63,47 @@ def read_words(characters: Characters) -> list[Word]:
     ]
 
 
-def without_unmapped(words: list[Word]) -> list[Word]:
+def _drawn_words(characters: Characters, text: str) -> list[Word]:
+    """Each field is worked out for all the words at once, which keeps the loops in C."""
+    pieces = _WORD.split(text)
+    blanks, texts = pieces[::2], pieces[1::2]
+    if not texts:
+        return []
+    ends = list(accumulate(map(len, pieces)))
+    starts, lasts = ends[:-1:2], [end - 1 for end in ends[1::2]]
+    objects = characters.drawn_by(starts)
+    baselines, styles = characters.settings(starts, objects)
+    words = list(
+        map(
+            Word,
+            texts,
+            characters.extents(starts).lefts,
+            characters.extents(lasts).rights,
+            baselines,
+            map(attrgetter("size"), styles),
+            styles,
+            starts,
+            [blank[-1:] == " " for blank in blanks],
+            [blank[:1] == " " for blank in blanks[1:]],
+        )
+    )
+    for place in compress(count(), map(attrgetter("turned"), styles)):
+        extents = characters.extents((starts[place], lasts[place]))
+        words[place].left, words[place].right = min(extents.lefts), max(extents.rights)
+    # Only an object's last word can go on in another object.
+    places = list(compress(count(), map(ne, objects, [*objects[1:], None])))[::-1]
+    for place, last_object in zip(
+        places, characters.drawn_by([lasts[place] for place in places]), strict=True
+    ):
+        if last_object != objects[place] and _is_mixed(words[place], characters):
+            words[place : place + 1] = _split_word(characters, text, starts[place], lasts[place] + 1)
+    return words
+
+
+def without_unmapped(words: list[Word], characters: Characters) -> list[Word]:
     """The words less those in fonts that have no Unicode map, if those are many and spell nothing."""
+    if not (characters.has_unmapped_font or _PRIVATE_OR_UNKNOWN.search(characters.text)):
+        return words
     doubtful = [
         word
         for word in words
@@ -135,12 +146,15 @@ def lines_of(words: Iterable[Word]) -> Iterator[list[Word]]:
         yield line
 
 
-def rows_of(words: Iterable[Word]) -> list[list[Word]]:
+def rows_of(words: list[Word]) -> list[list[Word]]:
     """The words as lines from the top down, whatever the order of drawing."""
-    rows = lines_of(
-        sorted(words, key=lambda word: (word.style.turned, 0 if word.style.turned else word.baseline))
-    )
-    return [sorted(row, key=lambda word: word.order if word.style.turned else word.left) for row in rows]
+    if len(words) == 1:
+        return [words.copy()]
+    level = sorted([word for word in words if not word.style.turned], key=attrgetter("baseline"))
+    rows = [sorted(row, key=attrgetter("left")) for row in lines_of(level)]
+    if len(level) < len(words):
+        rows.append(sorted([word for word in words if word.style.turned], key=attrgetter("order")))
+    return rows
 
 
 def join_words(words: Sequence[Word]) -> str:
@@ -174,10 +188,10 @@ def join_words(words: Sequence[Word]) -> str:
 
 
 def _is_apart(previous: Word, word: Word) -> bool:
-    gap = word.left - previous.right
     if word.spaced:
         # PDFium adds a blank at some changes of font.
-        return gap > word.size / 20 or word.text[0] not in ".,;:)" or word.style.turned
+        return word.left - previous.right > word.size / 20 or word.text[0] not in ".,;:)" or word.style.turned
+    gap = word.left - previous.right
     return gap > word.size / 6 or gap < -2 * word.size or word.style.turned
 
 
@@ -200,11 +214,7 @@ def _as_raised(text: str, following: str) -> str:
 def _is_mixed(word: Word, characters: Characters) -> bool:
     """Whether a word's characters stand at different heights, or far apart."""
     length = len(word.text)
-    if (
-        length == 1
-        or not word.size
-        or len(set(characters.drawn_by((word.order, word.order + length - 1)))) == 1
-    ):
+    if not word.size or word.style.turned or RIGHT_TO_LEFT.search(word.text):
         return False
     feet = characters.extents(range(word.order, word.order + length)).feet
     return (
@@ -215,26 +225,25 @@ def _is_mixed(word: Word, characters: Characters) -> bool:
 def _split_word(characters: Characters, text: str, start: int, end: int) -> Iterator[Word]:
     """Parts characters that have no blank between them, but differ in height or lie far apart."""
     word = None
-    lefts, rights, _, _ = characters.extents(range(start, end))
-    for index, left, right in zip(range(start, end), lefts, rights, strict=True):
-        style = characters.style(index)
+    indexes = range(start, end)
+    lefts, rights, _, _ = characters.extents(indexes)
+    settings = characters.settings(indexes, characters.drawn_by(indexes))
+    for index, left, right, baseline, style in zip(indexes, lefts, rights, *settings, strict=True):
         if word is not None and text[index] == REMOVED:
             word.text += REMOVED
         elif (
             word is not None
-            and abs(style.baseline - word.baseline) < word.size / 10
+            and abs(baseline - word.baseline) < word.size / 10
             and -word.size * 2 < left - word.right < word.size
         ):
             word.text += text[index]
             word.right = max(word.right, right)
         elif word is not None and word.text == REMOVED:
-            word.text, word.baseline = REMOVED + text[index], style.baseline
+            word.text, word.baseline = REMOVED + text[index], baseline
         else:
             if word is not None:
                 yield word
-            word = Word(
-                text[index], left, right, style.baseline, style.size, style, index, text[index - 1] == " "
-            )
+            word = Word(text[index], left, right, baseline, style.size, style, index, text[index - 1] == " ")
     if word is not None:
         word.space_follows = text[end : end + 1] == " "
         yield word
