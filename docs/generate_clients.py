@@ -18,9 +18,9 @@ INTRODUCTION = """\
 # Clients
 
 Make a key for each client with `scoutgate key add NAME`, and put it in `SCOUTGATE_API_KEY`. For a deployed
-gateway, use its URL in place of `http://127.0.0.1:4623`. So too in a container, where that address is the container's
-own. [Agent tools](agent-tools.md) and [Dialects](dialects.md) say what each route takes and how to name a provider.
-[Coding agents](coding-agents.md) says how to replace an agent's own search.
+gateway, use its URL in place of `http://127.0.0.1:4623`. A client in a container needs another address too, since
+that one is the container's own. [Agent tools](agent-tools.md) and [Dialects](dialects.md) say what each route
+takes and how to name a provider. [Coding agents](coding-agents.md) says how to replace an agent's own search.
 
 A client that only starts programs can run `scoutgate mcp`. It uses this machine's data, with no server, or the
 gateway in `SCOUTGATE_URL`.
@@ -31,7 +31,7 @@ No client ran against a real vendor or a real model. Agents ran with a scripted 
   vendors' SDKs, curl, and the MCP SDKs for Python and TypeScript.
 - **Run by `make bench-librechat`:** LibreChat's search tool, from `@librechat/agents` 4.1.1, but not the app around it.
 - **Run once:** Gemini CLI 0.72.0, opencode 1.19.5, the LiteLLM 1.108.22 proxy, and the Tavily search, SearXNG and
-  rerank clients of Open WebUI 0.12.4. The app around those was read.
+  rerank clients of Open WebUI 0.12.4. The rest of that app was only read.
 - **Only read, in their documentation or source:** Cursor, VS Code and n8n."""
 
 

@@ -12,7 +12,8 @@ INTRODUCTION = """\
 <!-- Written by docs/generate_providers.py from the registry. Edit the adapter, then run that script. -->
 # Providers
 
-One connection serves everything that its vendor offers. Add it, then check it with one real call:
+One [connection](configuration.md#connections) serves everything that its vendor offers. Add it, then check it
+with one real call:
 
 ```sh
 echo "$TAVILY_API_KEY" | scoutgate media providers add tavily
@@ -30,9 +31,9 @@ documentation, its SDK or, where neither could be read, other clients of it. Two
 Prices are estimates in US dollars for 1,000 usual calls. A call is booked at the vendor's own figure where it reports
 one, and otherwise by its depth, its number of results and its page text.
 
-The tables show what each vendor does itself, with default options; a blank means that it does not. The gateway
-enforces domains, dates, count and offset on the results, and a reply's `warnings` name whatever was not honoured.
-To add a vendor, see [adding-a-provider.md](adding-a-provider.md)."""
+The tables show what each vendor does itself, with default options; a blank means that it does not, and
+[the gateway then does what it can](api.md#search). Under Domains, "20 in or 20 out" is a list of up to 20 to
+include or one to exclude, but not both. To add a vendor, see [Adding a provider](adding-a-provider.md)."""
 
 CHAT_MODELS = """\
 ## Chat models that search
@@ -41,9 +42,8 @@ A model is booked at its own token rates, from `providers/grounded/prices.py`, w
 that is not listed there is booked at its vendor's dearest rate.
 
 Where the vendor says which claim rests on which page, the answer cites it with a Markdown link. The results are the
-pages that the model cited, then those that it found or opened. Under a domain filter, the answer is withheld if any
-of those pages, or any link in its text, is outside the filter. An answer from a data feed, such as OpenAI's weather,
-has no results."""
+pages that the model cited, then those that it found or opened. A domain filter can
+[withhold the answer](api.md#search). An answer from a data feed, such as OpenAI's weather, has no results."""
 
 DATES = {Dates.NONE: "", Dates.START: "start", Dates.EITHER: "start, end", Dates.PAIR: "start, end"}
 PAGE_TEXT = {
@@ -103,7 +103,7 @@ def search_limits(adapter: Searcher) -> dict[str, str]:
 
 
 def chat_limits(adapter: ChatSearcher) -> dict[str, str]:
-    model = code([adapter.default_model]) if adapter.default_model else "set `model`"
+    model = {None: "set `model`", "": "none"}.get(adapter.default_model) or code([adapter.default_model])
     return {"Default model": model, "Types": ", ".join(adapter.search_types), "Price": price(adapter)}
 
 
@@ -156,7 +156,8 @@ def render() -> str:
         CHAT_MODELS,
         table("chat", chat_limits, verification),
         table("chat", filters),
-        "## Readers\n\nThe gateway derives plain text from Markdown where a reader has none of its own.",
+        "## Readers\n\nIn the order that `auto` tries them. "
+        "The gateway derives plain text from Markdown where a reader has none of its own.",
         table("fetch", reader_limits, verification),
         "## Set-up",
     ]

@@ -6,10 +6,19 @@ import subprocess
 import sys
 import textwrap
 from pathlib import Path
+from typing import get_args
 
 import pytest
+import typer
 
 from docs import generate_clients, generate_providers
+from scoutgate.api.admin.combos import ComboChanges
+from scoutgate.api.admin.connections import ConnectionChanges
+from scoutgate.api.admin.keys import PolicyChanges
+from scoutgate.api.admin.settings import SettingsChanges
+from scoutgate.cli.app import app
+from scoutgate.model import environment
+from scoutgate.model.outcomes import NoticeType, Outcome
 from tests.harness import ROOT, SCOUTGATE, child_environment
 from tests.pages import article
 
@@ -76,6 +85,36 @@ def test_the_demo(run):
 @pytest.mark.parametrize("generator", [generate_providers, generate_clients])
 def test_generated_pages_are_current(generator):
     assert generator.PAGE.read_text("utf-8") == generator.render()
+
+
+def fields_of(*bodies):
+    return [field.alias for body in bodies for field in body.model_fields.values()]
+
+
+def commands_under(group):
+    for name, command in getattr(group, "commands", {}).items():
+        yield from (name, *commands_under(command))
+
+
+def stack_parameters():
+    declared = (ROOT / "template.yaml").read_text().partition("\nParameters:\n")[2].partition("\n\n")[0]
+    return re.findall(r"^  (\w+):$", declared, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("api.md", get_args(NoticeType)),
+        ("cli.md", list(commands_under(typer.main.get_command(app)))),
+        ("configuration.md", fields_of(ConnectionChanges, ComboChanges, SettingsChanges)),
+        ("configuration.md", re.findall(r'"(SCOUTGATE_\w+)"', Path(environment.__file__).read_text())),
+        ("deploying.md", stack_parameters()),
+        ("routing.md", [*Outcome, *fields_of(PolicyChanges)]),
+    ],
+)
+def test_the_reference_names_everything(page, names):
+    in_code = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs" / page).read_text()))
+    assert names and set(names) - set(re.findall(r"[\w-]+", in_code)) == set()
 
 
 def test_links_lead_somewhere():
