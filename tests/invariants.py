@@ -1,9 +1,11 @@
 """What must hold after any mix of requests and faults. The property test and the soak both check these."""
 
 import re
+import time
 from collections import Counter
 
 from scoutgate.model.records import to_nano
+from scoutgate.state.budgets import day_of
 from tests.simulator import Result
 
 # The simulated vendors' own price lists.
@@ -19,16 +21,31 @@ VENDORS = ("serper", "tavily", "perplexity")
 # Slow at times, but never at fault.
 HEALTHY = "perplexity"
 _TOPIC = re.compile(rb"topic\d+")
-_FETCH_ROUTES = ("/v1/web/fetch", "/tavily/extract")
+_FETCH_ROUTES = ("/v1/web/fetch", "/tavily/extract", "/parallel/v1/extract")
+
+
+def topic_in(sent):
+    """The `topicN` in a request's bytes."""
+    return (_TOPIC.search(sent) or [b"topic0"])[0].decode()
+
+
+def answer_to(topic):
+    """No request holds it, so a reply cannot have it by echo."""
+    return f"falcon{topic.removeprefix('topic')}x"
+
+
+def fact_about(topic):
+    return f"The code name of {topic} is {answer_to(topic)}."
 
 
 def echo_queries(sim):
-    """Has each vendor answer with results that name the `topicN` asked for. Returns their scripts."""
+    """Has each vendor answer about the `topicN` asked for. Even sites are recent. Returns the vendors' scripts."""
 
     def results(call):
-        topic = (_TOPIC.search(call.body) or [b"pages"])[0].decode()
+        topic = topic_in(call.body)
+        fact, dates = fact_about(topic), (day_of(time.time() - 86400), "2020-01-01")
         return [
-            Result(f"https://site{n}.example.com/{n}?about={topic}", text=f"All about {topic}.")
+            Result(f"https://site{n}.example.com/{n}?about={topic}", f"Widgets {n}", fact, dates[n % 2], fact)
             for n in range(10)
         ]
 
@@ -60,7 +77,9 @@ def billed(sim, log):
     """The same by the vendors' own count. A refusal that came after the gateway hung up cannot be told from a bill."""
     unheard = Counter(sim.refused)
     for line in log:
-        service = "fetch" if line.get("route") in _FETCH_ROUTES else "search"
+        service = (
+            "fetch" if line.get("route") in _FETCH_ROUTES or line.get("tool") == "web_fetch" else "search"
+        )
         unheard.subtract((error.partition(":")[0], service) for error in line.get("vendor_errors", ()))
     costs = Counter()
     for service, usd in PRICES.items():

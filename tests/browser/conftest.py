@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from scoutgate.fetch.browser import rendering, tab
+from tests.browser.pages import CHROMIUM
 from tests.browser.remote import debugging_port
 from tests.browser.server import FOLDER, serving_sites
 
@@ -18,7 +19,7 @@ def installed(name):
 
 @pytest.fixture(scope="session")
 def program():
-    return shutil.which("chromium-headless-shell") or installed("chromium")
+    return CHROMIUM or installed("chromium")
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,13 @@
 """Small scripted pages for the simulator to serve, and what the tests ask of a rendered one."""
 
+import shutil
 import time
 
 import psutil
 
 from tests.harness import ok
 
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 TEXT = "The gearbox was opened, cleaned and filled with fresh oil before noon."
 
 
