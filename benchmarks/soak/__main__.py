@@ -20,7 +20,7 @@ import psutil
 
 from benchmarks.soak import admins, mix, world
 from benchmarks.soak.client import Client, Ledger
-from benchmarks.soak.gateway import resources_of, run_gateway
+from benchmarks.soak.gateway import grown, resources_of, run_gateway
 from scoutgate.model.records import to_nano
 from tests import invariants
 from tests.browser.pages import CHROMIUM
@@ -167,7 +167,7 @@ def broken_promises(sim, ledger, usage, budgets, log, readings):
         or not tally["over budget"],
         "every result belongs to its query": tally["strays"],
         "the healthy vendor never rests": invariants.healthy_vendor_rested(lines),
-        "nothing grows": readings[-1].grown_since(readings[1], spare_files=AT_ONCE),
+        "nothing grows": grown(*readings[:2], readings[-1], spare_files=AT_ONCE),
     }
 
 

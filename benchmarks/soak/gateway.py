@@ -22,18 +22,20 @@ class Resources(NamedTuple):
     browser_processes: int
     browser_megabytes: int
 
-    def grown_since(self, early, spare_files):
-        """The names of those that have. The pools of workers and of connections fill as far as the load needs."""
-        most = Resources(
-            early.tasks,
-            early.open_files + spare_files,
-            early.megabytes * _MEMORY_GROWTH,
-            2 * Capacity.of_this_machine().workers,
-            early.largest_worker_megabytes * _MEMORY_GROWTH,
-            early.browser_processes,
-            early.browser_megabytes * _MEMORY_GROWTH,
-        )
-        return [name for name, now, bound in zip(self._fields, self, most, strict=True) if now > bound]
+
+def grown(first, second, last, spare_files):
+    """What has grown since the second round. The pools of workers and connections fill as far as the load needs."""
+    most = Resources(
+        second.tasks,
+        second.open_files + spare_files,
+        second.megabytes * _MEMORY_GROWTH,
+        2 * Capacity.of_this_machine().workers,
+        # A round may end with a new worker, which has not loaded every reader.
+        max(first.largest_worker_megabytes, second.largest_worker_megabytes) * _MEMORY_GROWTH,
+        second.browser_processes,
+        second.browser_megabytes * _MEMORY_GROWTH,
+    )
+    return [name for name, now, bound in zip(Resources._fields, last, most, strict=True) if now > bound]
 
 
 def run_gateway(folder, simulator_port, parent):
