@@ -154,6 +154,7 @@ def test_a_huge_request_or_a_framed_file_does_not_end_the_page(gateway, sim, mon
     assert "passed the limits" in warnings_of(reply) and "a file in place of a frame" in warnings_of(reply)
 
 
+FILL_BUFFERS = "for (window.kept = []; ; ) kept.push(new ArrayBuffer(1e8));"
 HOSTILE = {
     "loop": ("for (;;);", 422, "never pause"),
     "dialog": ("alert('Hello')", 422, "opened a dialog"),
@@ -165,6 +166,8 @@ HOSTILE = {
         "starts a download",
     ),
     "memory": ("for (const kept = []; ; ) kept.push(new Array(1e6).fill(0.5));", 422, "out of memory"),
+    "buffers": (FILL_BUFFERS, 422, "out of memory"),
+    "buffers in a promise": (f"(async () => {{ {FILL_BUFFERS} }})()", 422, "out of memory"),
     "huge": ("document.body.hidden = true;" + show("'x '.repeat(6e6)"), 413, "larger than the limit"),
 }
 
@@ -181,3 +184,9 @@ def test_a_hostile_page_ends_in_a_clear_error_and_the_next_page_works(gateway, s
             hurried.setattr(rendering, "SNAPSHOT_SECONDS", 0.5)
         assert message in refused(render(gateway, URL + "hostile"), status)["message"]
     assert text_of(render(gateway, URL)) == TEXT
+
+
+def test_a_page_that_outlives_a_failed_allocation_is_read_with_a_warning(gateway, sim):
+    sim.page(URL, scripted(show(repr(TEXT)) + FILL_BUFFERS))
+    reply = render(gateway, URL)
+    assert text_of(reply) == TEXT and "out of memory" in warnings_of(reply)

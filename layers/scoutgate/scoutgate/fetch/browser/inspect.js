@@ -152,5 +152,6 @@ async function snapshot(marker, limit, isInner) {
   }
   const html = size > limit ? null : (isInner ? "" : "<!doctype html>") + parts.join("").toWellFormed();
   const stayed = scrolling.url?.split("#")[0] === location.href.split("#")[0];
-  return { html, url: stayed ? scrolling.url : location.href, virtualized };
+  const outOfMemory = document.documentElement?.hasAttribute("data-scoutgate-out-of-memory") ?? false;
+  return { html, url: stayed ? scrolling.url : location.href, virtualized, outOfMemory };
 }

@@ -15,6 +15,16 @@
     }
   };
 
+  // A full script heap crashes the tab, but a buffer that cannot be had only throws. inspect.js reports the mark.
+  const markIfOutOfMemory = ({ error, reason }) => {
+    const thrown = error ?? reason;
+    if (thrown instanceof RangeError && /allocation failed|could not allocate|out of memory/i.test(thrown.message)) {
+      document.documentElement.toggleAttribute("data-scoutgate-out-of-memory", true);
+    }
+  };
+  addEventListener("error", markIfOutOfMemory);
+  addEventListener("unhandledrejection", markIfOutOfMemory);
+
   // WebRTC sends UDP, which no proxy sees. A browser that the gateway starts has flags against it as well.
   // Without service workers, a page makes its requests itself, where they are intercepted.
   delete window.RTCPeerConnection;

@@ -108,6 +108,8 @@ class Rendering:
             )
         if taken["virtualized"]:
             self._notes.append("The page holds only the part of a long list that is in view.")
+        if taken["outOfMemory"]:
+            self._notes.append("The page's scripts ran out of memory before they had finished.")
         # Every second part is a frame's element, which stays if the frame cannot be read.
         parts = taken["html"].split(marker)
         for index in range(len(parts) // 2):
