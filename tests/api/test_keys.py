@@ -138,3 +138,20 @@ def test_a_caller_sees_their_own_limits_and_spend(gateway):
     own = me(gateway, key)
     assert (own["name"], own["dailyRequests"], own["monthlyUsd"]) == ("agent", 10, 2)
     assert (own["requestsToday"], own["spentTodayUsd"], own["spentThisMonthUsd"]) == (3, 0.016, 0.016)
+
+
+@both_stores
+def test_only_a_name_or_an_admin_is_judged_against_all_the_keys(gateway, monkeypatch):
+    path, store, scans = (
+        "/api/keys/" + ok(gateway.post("/api/keys", name="agent"))["id"],
+        gateway.gateway.store,
+        [],
+    )
+    read_group = store.read_group
+    monkeypatch.setattr(
+        store, "read_group", lambda group, *more: scans.append(group) or read_group(group, *more)
+    )
+    ok(gateway.http.patch(path, json={"name": "Agent", "dailyRequests": 5}))
+    ok(gateway.post(f"{path}/rotate"))
+    ok(gateway.http.delete(path))
+    assert not {"keys", "activity"} & set(scans)

@@ -171,6 +171,10 @@ async def test_a_busy_key_spreads_over_the_shards_and_a_quiet_one_does_not(store
     proxy.calls.clear()
     assert await store.read_usage("2026-01-01", "2026-12-31") == {busy: Usage(40), quiet: Usage(9)}
     assert len(proxy.calls) == usage_shards.SHARDS
+    for key, started, calls in ((busy, 40, usage_shards.SHARDS), (quiet, 9, 1)):
+        proxy.calls.clear()
+        assert await store.read_usage("2026-01-01", "2026-12-31", key.key_id) == {key: Usage(started)}
+        assert len(proxy.calls) == calls
 
 
 async def test_every_read_is_consistent(store, proxy):

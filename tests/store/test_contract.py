@@ -20,7 +20,7 @@ from scoutgate.model.records import (
     Usage,
     UsageKey,
 )
-from scoutgate.store.store import FORMAT, Write
+from scoutgate.store.store import FORMAT, Write, WriteConflict
 
 pytestmark = pytest.mark.anyio
 
@@ -73,7 +73,7 @@ async def test_a_stale_write_changes_nothing(store):
 async def test_a_deleted_record_stays_deleted(store):
     saved = await store.save(COMBO)
     await store.delete(saved)
-    assert [type(error) for error in await outcomes(store.save(saved), store.delete(saved))] == [Conflict] * 2
+    assert [type(error) for error in await outcomes(store.save(saved), store.delete(saved))] == [WriteConflict] * 2
     assert await store.all(Combo) == []
 
 
@@ -123,7 +123,7 @@ async def test_a_stale_write_keeps_the_current_credentials(store):
     stale = await store.save_connection(CONNECTION, Credentials("one"))
     current = await store.save(replace(stale, name="Renamed"))
     results = await outcomes(store.save_connection(stale, Credentials("two")), store.delete(stale))
-    assert [type(result) for result in results] == [Conflict] * 2
+    assert [type(result) for result in results] == [WriteConflict] * 2
     assert await store.credentials(current) == Credentials("one")
 
 
@@ -175,7 +175,9 @@ async def test_usage_adds_up_and_is_read_by_day(store):
     assert await store.read_usage(days[0], days[-1]) == expected
     middle = {key: amounts for key, amounts in expected.items() if key.day in days[1:3]}
     assert await store.read_usage(days[1], days[2]) == middle
-    assert await store.read_usage(days[2], days[1]) == {}
+    own = {key: amounts for key, amounts in middle.items() if key.key_id == "key-b"}
+    assert await store.read_usage(days[1], days[2], "key-b") == own != middle
+    assert await store.read_usage(days[2], days[1]) == await store.read_usage(days[0], days[-1], "b") == {}
 
 
 async def test_usage_of_many_providers_at_once_is_whole(store):

@@ -1,11 +1,15 @@
 """How an admin body changes a record."""
 
-from collections.abc import Mapping
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import MISSING, fields, replace
-from typing import Any
+from typing import Any, TypeVar
 
-from scoutgate.store.store import R
+from scoutgate.store.store import R, WriteConflict
 
+T = TypeVar("T")
+_TRIES = 8
 # The fields that were sent, under the record's own names. None asks for the default.
 Changes = Mapping[str, Any]
 
@@ -23,6 +27,16 @@ def edited(record: R, changes: Changes) -> R:
         elif field.default is not MISSING:
             values[field.name] = field.default
     return replace(record, **values)
+
+
+async def retried(change: Callable[[], Awaitable[T]]) -> T:
+    """Makes a change that reads, judges and then writes. If what it read changes meanwhile, it starts again."""
+    for tries in range(1, _TRIES):
+        try:
+            return await change()
+        except WriteConflict:
+            await asyncio.sleep(random.uniform(0, 0.05 * tries))
+    return await change()
 
 
 def merged(stored: Mapping[str, Any], sent: Mapping[str, Any] | None) -> dict[str, Any]:

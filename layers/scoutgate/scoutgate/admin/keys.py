@@ -1,14 +1,14 @@
 """Gateway keys: their policies, their rotation, and the rules that hold across all of them."""
 
 import asyncio
-import random
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
-from scoutgate.admin.edits import Changes, edited
+from scoutgate.admin.edits import Changes, edited, retried
 from scoutgate.model.errors import Conflict, InvalidInput, NotFound, quoted
 from scoutgate.model.records import ADMITTED, Key, KeyActivity, KeySet, RevokedKey
 from scoutgate.routing.naming import require_provider
@@ -18,7 +18,6 @@ from scoutgate.store.audit import ACTOR
 from scoutgate.store.store import KEY_PREFIX, Store
 
 T = TypeVar("T")
-_TRIES = 8
 # Callers that have no stored key.
 _UNSTORED = ("cli", "anonymous", "health-check")
 
@@ -31,9 +30,16 @@ class Activity:
     requests_today: Counter[str]
 
 
-async def activity(store: Store) -> Activity:
+async def activity(store: Store, key_id: str | None = None) -> Activity:
+    """Of one key, or of all."""
+
+    async def last_seen() -> Iterable[KeyActivity]:
+        return (
+            filter(None, [await store.get(KeyActivity, key_id)]) if key_id else await store.all(KeyActivity)
+        )
+
     today = day_of(time.time())
-    seen, usage = await asyncio.gather(store.all(KeyActivity), store.read_usage(today, today))
+    seen, usage = await asyncio.gather(last_seen(), store.read_usage(today, today, key_id))
     admitted = Counter(
         {row.key_id: amounts.started for row, amounts in usage.items() if row.provider == ADMITTED}
     )
@@ -46,11 +52,13 @@ async def stored(gateway: Gateway) -> list[Key]:
 
 async def names(gateway: Gateway) -> dict[str, str]:
     """By id, the name of everyone who may be in usage or history, revoked keys included."""
-    seen, records = await asyncio.gather(gateway.store.all(KeyActivity), gateway.store.group("keys"))
-    named = [*seen, *(each for each in records if isinstance(each, Key | RevokedKey))]
-    return {
-        each.id: each.name for each in named if isinstance(each, Key | RevokedKey | KeyActivity) and each.name
-    }
+    found = await asyncio.gather(*map(gateway.store.names, (KeyActivity, RevokedKey, Key)))
+    return {key_id: name for each in found for key_id, name in each.items() if name}
+
+
+def _named(name: str, names: dict[str, str]) -> list[str]:
+    wanted = name.lower()
+    return [key_id for key_id, each in names.items() if each.lower() == wanted]
 
 
 def _only(found: Sequence[T], reference: str) -> T:
@@ -68,7 +76,8 @@ async def find(gateway: Gateway, reference: str) -> Key:
     wanted = reference.strip().lower()
     if key := await gateway.store.get(Key, wanted):
         return key
-    return _only([key for key in await gateway.store.all(Key) if key.name.lower() == wanted], reference)
+    found = [await gateway.store.get(Key, each) for each in _named(wanted, await gateway.store.names(Key))]
+    return _only([key for key in found if key], reference)
 
 
 async def id_in_reports(gateway: Gateway, reference: str) -> str:
@@ -80,7 +89,7 @@ async def id_in_reports(gateway: Gateway, reference: str) -> str:
         known = await names(gateway)
     if wanted in known or wanted in _UNSTORED or wanted.startswith("key-"):
         return wanted
-    return _only([key_id for key_id, name in known.items() if name.lower() == wanted], reference)
+    return _only(_named(wanted, known), reference)
 
 
 def with_policy(key: Key, changes: Changes) -> Key:
@@ -94,74 +103,76 @@ def provider_ids(field: str, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(require_provider(field, name).adapter.id for name in names))
 
 
-async def _checked(store: Store, write: Callable[[list[Key], KeySet], Awaitable[T]]) -> T:
-    """Makes a change that depends on the other keys. If one of them changes meanwhile, it is judged again."""
-    for tries_left in reversed(range(_TRIES)):
-        guard = await store.get(KeySet, KeySet().id) or KeySet()
-        try:
-            return await write(await store.all(Key), guard)
-        except Conflict as conflict:
-            if conflict.code != Conflict.code or not tries_left:
-                raise
-        await asyncio.sleep(random.uniform(0, 0.05 * (_TRIES - tries_left)))
-    raise AssertionError
+async def _guarded(store: Store, write: Callable[[KeySet], Awaitable[T]]) -> T:
+    """`write` saves the guard along with its key, so it fails if another key has changed since it began."""
+
+    async def attempt() -> T:
+        return await write(await store.get(KeySet, KeySet().id) or KeySet())
+
+    return await retried(attempt)
 
 
-async def _change(gateway: Gateway, write: Callable[[list[Key], KeySet], Awaitable[T]]) -> T:
+async def _change(gateway: Gateway, write: Callable[[KeySet], Awaitable[T]]) -> T:
     # This instance's own changes take turns, so that only another's can make one start again.
     async with gateway.resource(_turns):
-        return await _checked(gateway.store, write)
+        return await _guarded(gateway.store, write)
 
 
 def _turns(_gateway: Gateway) -> asyncio.Lock:
     return asyncio.Lock()
 
 
-def _require_free_name(key: Key, keys: list[Key]) -> None:
-    if any(other.name.lower() == key.name.lower() and other.id != key.id for other in keys):
+async def _require_free_name(store: Store, key: Key) -> None:
+    if _named(key.name, await store.names(Key)):
         advice = "Choose another name, or give that key a new secret with `scoutgate key rotate`."
         raise Conflict(
             f"A key is already named {quoted(key.name)}. {advice}", code="name_taken", field="name"
         )
 
 
-def require_an_admin(before: Key, after: Key | None, keys: list[Key]) -> None:
-    """Whoever has the data itself can always make another, so only the API is held to this."""
+def _ends_an_admin(before: Key, after: Key | None) -> bool:
+    """Whoever has the data itself can always make another, so only a change over the API counts."""
     ends = (
         after is None or not (after.admin and after.is_usable) or (after.expires_at and not before.expires_at)
     )
-    others = any(other.admin and other.is_usable and other.id != before.id for other in keys)
-    if before.admin and before.is_usable and ends and not others and ACTOR.get().via == "api":
+    return bool(before.admin and before.is_usable and ends) and ACTOR.get().via == "api"
+
+
+def require_an_admin(before: Key, after: Key | None, keys: list[Key]) -> None:
+    others = (other for other in keys if other.admin and other.is_usable and other.id != before.id)
+    if _ends_an_admin(before, after) and not any(others):
         message = (
             f"{quoted(before.name)} is the last admin key, so nobody could administer. Make another first."
         )
         raise Conflict(message, code="last_admin_key")
 
 
-def _minting(store: Store, policy: Key) -> Callable[[list[Key], KeySet], Awaitable[tuple[Key, str]]]:
-    async def write(keys: list[Key], guard: KeySet) -> tuple[Key, str]:
-        _require_free_name(policy, keys)
-        return await store.mint_key(policy, guard)
+async def _require_a_stored_admin(store: Store, before: Key, after: Key | None) -> None:
+    if _ends_an_admin(before, after):
+        require_an_admin(before, after, await store.all(Key))
 
-    return write
+
+async def _mint(store: Store, policy: Key, guard: KeySet) -> tuple[Key, str]:
+    await _require_free_name(store, policy)
+    return await store.mint_key(policy, guard)
 
 
 async def mint(gateway: Gateway, changes: Changes) -> tuple[Key, str]:
-    return await _change(gateway, _minting(gateway.store, with_policy(Key(id=""), changes)))
+    return await _change(gateway, partial(_mint, gateway.store, with_policy(Key(id=""), changes)))
 
 
 async def mint_in(store: Store, policy: Key) -> tuple[Key, str]:
     """For a store that no gateway in this process serves."""
-    return await _checked(store, _minting(store, policy))
+    return await _guarded(store, partial(_mint, store, policy))
 
 
 async def edit(gateway: Gateway, reference: str, changes: Changes) -> Key:
-    async def write(keys: list[Key], guard: KeySet) -> Key:
+    async def write(guard: KeySet) -> Key:
         before = await find(gateway, reference)
         key = with_policy(before, changes)
         if key.name.lower() != before.name.lower():
-            _require_free_name(key, keys)
-        require_an_admin(before, key, keys)
+            await _require_free_name(gateway.store, key)
+        await _require_a_stored_admin(gateway.store, before, key)
         await gateway.budgets.catch_up(before, key)
         return await gateway.store.save(key, along=[guard])
 
@@ -178,9 +189,9 @@ async def rotate(gateway: Gateway, reference: str) -> tuple[Key, str]:
 
 
 async def revoke(gateway: Gateway, reference: str) -> Key:
-    async def write(keys: list[Key], guard: KeySet) -> Key:
+    async def write(guard: KeySet) -> Key:
         key = await find(gateway, reference)
-        require_an_admin(key, None, keys)
+        await _require_a_stored_admin(gateway.store, key, None)
         await gateway.store.revoke_key(key, guard)
         return key
 

@@ -29,14 +29,14 @@ async def report(
     key: str | None,
     provider: str | None,
 ) -> UsageReport:
-    usage = await gateway.store.read_usage(first.isoformat(), last.isoformat())
     key_id = await keys.id_in_reports(gateway, key) if key else None
+    usage = await gateway.store.read_usage(first.isoformat(), last.isoformat(), key_id)
     vendor = require_provider("provider", provider).adapter.vendor if provider else ""
     providers = {adapter.id for adapter in registry.of_vendor(vendor)}
     wanted = (
         (row, amounts)
         for row, amounts in usage.items()
-        if not row.is_tally and key_id in (None, row.key_id) and (not providers or row.provider in providers)
+        if not row.is_tally and (not providers or row.provider in providers)
     )
     # A year of many keys would hold up every search for a tenth of a second.
     rows, total = await asyncio.to_thread(_grouped, wanted, group_by)

@@ -27,7 +27,16 @@ from scoutgate.model.records import Usage, UsageKey
 from scoutgate.store import history_shards
 from scoutgate.store.aws import Account, AwsFailure
 from scoutgate.store.secrets_manager import Steps, Vault
-from scoutgate.store.store import EXTENSION, RUNTIME_GROUPS, Group, Row, SecretChange, Store, Write
+from scoutgate.store.store import (
+    AFTER_ANY_NAME,
+    EXTENSION,
+    RUNTIME_GROUPS,
+    Group,
+    Row,
+    SecretChange,
+    Store,
+    Write,
+)
 from scoutgate.store.table import CONDITION_FAILED, Item, Table, key, number, text
 from scoutgate.store.usage_shards import UsageShards
 
@@ -71,8 +80,9 @@ class AwsStore(Store):
         item = await self._table(group).get(key(group, name))
         return None if item is None else _row(item)
 
-    async def read_group(self, group: Group) -> list[Row]:
-        return [_row(item) for item in await self._table(group).query(group)]
+    async def read_group(self, group: Group, prefix: str = "") -> list[Row]:
+        between = (prefix, prefix + AFTER_ANY_NAME) if prefix else None
+        return [_row(item) for item in await self._table(group).query(group, between)]
 
     async def read_newest(
         self, group: Group, first: str, before: str, limit: int
@@ -122,8 +132,10 @@ class AwsStore(Store):
     async def add_usage(self, usage: Mapping[UsageKey, Usage]) -> None:
         await self._usage.add(usage)
 
-    async def read_usage(self, first_day: str, last_day: str) -> dict[UsageKey, Usage]:
-        return await self._usage.read(first_day, last_day)
+    async def read_usage(
+        self, first_day: str, last_day: str, key_id: str | None = None
+    ) -> dict[UsageKey, Usage]:
+        return await self._usage.read(first_day, last_day, key_id)
 
     async def add_history(self, row: HistoryRow, expires_at: float, first_kept: str) -> None:
         await history_shards.add(self._runtime, row, expires_at)

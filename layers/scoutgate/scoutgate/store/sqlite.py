@@ -17,6 +17,7 @@ from scoutgate.model.history import HistoryFilter, HistoryRow
 from scoutgate.model.records import Key, Usage, UsageKey
 from scoutgate.store import sqlite_history
 from scoutgate.store.store import (
+    AFTER_ANY_NAME,
     FORMAT,
     RUNTIME_GROUPS,
     Group,
@@ -168,11 +169,14 @@ class SqliteStore(Store):
         text = self._value("SELECT row FROM records WHERE grp = ? AND name = ?", group, name)
         return None if text is None else json.loads(text)
 
-    async def read_group(self, group: Group) -> list[Row]:
-        sql = "SELECT row FROM records WHERE grp = ?"
-        return await self._on(
-            self._scan_thread, lambda: [json.loads(text) for (text,) in self._scanner.execute(sql, (group,))]
-        )
+    async def read_group(self, group: Group, prefix: str = "") -> list[Row]:
+        def scan() -> list[Row]:
+            sql = "SELECT row FROM records WHERE grp = ? AND name BETWEEN ? AND ?"
+            texts = self._scanner.execute(sql, (group, prefix, prefix + AFTER_ANY_NAME))
+            # As one array, thousands of rows parse in half the time.
+            return list(json.loads(f"[{','.join(text for (text,) in texts)}]"))
+
+        return await self._on(self._scan_thread, scan)
 
     async def read_newest(
         self, group: Group, first: str, before: str, limit: int
@@ -282,11 +286,12 @@ class SqliteStore(Store):
         while await self._commit(lambda db: sqlite_history.delete_some(db, first_kept)):
             pass
 
-    async def read_usage(self, first_day: str, last_day: str) -> dict[UsageKey, Usage]:
+    async def read_usage(
+        self, first_day: str, last_day: str, key_id: str | None = None
+    ) -> dict[UsageKey, Usage]:
         def scan() -> dict[UsageKey, Usage]:
-            rows = self._scanner.execute(
-                "SELECT * FROM usage WHERE day BETWEEN ? AND ?", (first_day, last_day)
-            )
+            sql = "SELECT * FROM usage WHERE day BETWEEN ? AND ? AND key_id = coalesce(?, key_id)"
+            rows = self._scanner.execute(sql, (first_day, last_day, key_id))
             return {UsageKey(*row[:3]): Usage(*row[3:]) for row in rows}
 
         await self._flush()

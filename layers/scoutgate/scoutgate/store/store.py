@@ -37,6 +37,8 @@ from scoutgate.store import audit
 # functions which have not been upgraded yet go on reading what has not changed.
 FORMAT = 2
 KEY_PREFIX = "sg-"
+# The last character in both databases' order, which makes a range of a prefix.
+AFTER_ANY_NAME = "\U0010ffff"
 
 # Records that are read together.
 Group = Literal["routing", "keys", "audit", "health", "activity"]
@@ -84,6 +86,10 @@ class SecretChange:
     drop: str | None = None
 
 
+class WriteConflict(Conflict):
+    """A record is no longer at the revision that it was read at, so the same change may yet succeed."""
+
+
 def newer_format(found: int) -> StoreUnavailable:
     return StoreUnavailable(
         f"The stored data has format {found}, and this release reads up to {FORMAT}. Upgrade Scoutgate.",
@@ -122,6 +128,10 @@ def _storing(record: Record) -> Write:
     """Of the revision after the one that it was read at."""
     saved = replace(record, revision=record.revision + 1)
     return Write(*_place(type(record), record.id), _encode(saved), record.revision)
+
+
+def _deleting(record: Record) -> Write:
+    return Write(*_place(type(record), record.id), None, record.revision)
 
 
 def _unstored(record: Record) -> Record | None:
@@ -173,7 +183,8 @@ class Store(ABC):
         """Sees every write that has been acknowledged, as `read_group` does."""
 
     @abstractmethod
-    async def read_group(self, group: Group) -> list[Row]: ...
+    async def read_group(self, group: Group, prefix: str = "") -> list[Row]:
+        """The rows whose names start with `prefix`."""
 
     @abstractmethod
     async def read_newest(
@@ -199,8 +210,10 @@ class Store(ABC):
     async def add_usage(self, usage: Mapping[UsageKey, Usage]) -> None: ...
 
     @abstractmethod
-    async def read_usage(self, first_day: str, last_day: str) -> dict[UsageKey, Usage]:
-        """Both days are included."""
+    async def read_usage(
+        self, first_day: str, last_day: str, key_id: str | None = None
+    ) -> dict[UsageKey, Usage]:
+        """Of one key, or of all. Both days are included."""
 
     @abstractmethod
     async def add_history(self, row: HistoryRow, expires_at: float, first_kept: str) -> None: ...
@@ -238,8 +251,15 @@ class Store(ABC):
         return [_decode(row) for row in await self.read_group(group)]
 
     async def all(self, record_type: type[R]) -> list[R]:
-        records = await self.group(_PLACES[record_type][0])
-        return [record for record in records if isinstance(record, record_type)]
+        return [_decode(row) for row in await self._rows(record_type)]
+
+    async def _rows(self, record_type: type[Record]) -> list[Row]:
+        kind = _PLACES[record_type][1]
+        return [row for row in await self.read_group(*_place(record_type, "")) if row["kind"] == kind]
+
+    async def names(self, record_type: type[Key | RevokedKey | KeyActivity]) -> dict[str, str]:
+        """By id. It builds no record, which is most of the cost of reading thousands."""
+        return {row["id"]: row["name"] for row in await self._rows(record_type)}
 
     async def save(self, record: R, *, change: SecretChange | None = None, along: Sequence[Record] = ()) -> R:
         """Creates a record, or replaces the revision that it was read at. Raises Conflict otherwise.
@@ -249,9 +269,9 @@ class Store(ABC):
         await self._audited(record, record, [_storing(record), *map(_storing, along)], change)
         return replace(record, revision=record.revision + 1)
 
-    async def delete(self, record: Record, along: Sequence[Write] = ()) -> None:
+    async def delete(self, record: Record, *, along: Sequence[Record] = ()) -> None:
         secret_id = record.secret_id if isinstance(record, Connection) else None
-        writes = [Write(*_place(type(record), record.id), None, record.revision), *along]
+        writes = [_deleting(record), *map(_storing, along)]
         await self._audited(record, None, writes, SecretChange(drop=secret_id) if secret_id else None)
 
     async def overwrite(self, record: Health | Latency | KeyActivity) -> None:
@@ -267,11 +287,7 @@ class Store(ABC):
         group, kind, _ = _PLACES[type(record)]
         # If this is not the revision that the caller read, the write fails, and the entry with it.
         before = await self._read(type(record), record.id) if record.revision else None
-        entry = audit.describe(
-            kind,
-            before or (record if after is None else _unstored(record)),
-            after,
-        )
+        entry = audit.describe(kind, before or (record if after is None else _unstored(record)), after)
         if entry["changes"]:
             writes = [*writes, Write("audit", entry["id"], {"format": FORMAT, "revision": 1, **entry}, None)]
         try:
@@ -282,7 +298,7 @@ class Store(ABC):
             problem = (
                 "was changed by someone else meanwhile. Try again" if record.revision else "already exists"
             )
-            raise Conflict(f"The {kind} '{record.id}' {problem}.")
+            raise WriteConflict(f"The {kind} '{record.id}' {problem}.")
 
     async def read_audit(self, first: str, before: str, limit: int) -> tuple[list[AuditEntry], str | None]:
         rows, cursor = await self.read_newest("audit", first, before, limit)
@@ -291,7 +307,9 @@ class Store(ABC):
         )
         return cast(list[AuditEntry], list(entries)), cursor
 
-    async def save_connection(self, connection: Connection, credentials: Credentials) -> Connection:
+    async def save_connection(
+        self, connection: Connection, credentials: Credentials, *, along: Sequence[Record] = ()
+    ) -> Connection:
         """Saves a connection with new credentials in place of any that it had."""
         secret_id = f"{connection.id}-{secrets.token_hex(4)}" if credentials.values() else None
         add = (secret_id, json.dumps(asdict(credentials))) if secret_id else None
@@ -301,7 +319,7 @@ class Store(ABC):
             has_api_key=bool(credentials.api_key),
             secret_names=sorted(credentials.secrets),
         )
-        return await self.save(described, change=SecretChange(add, connection.secret_id))
+        return await self.save(described, change=SecretChange(add, connection.secret_id), along=along)
 
     async def credentials(self, connection: Connection) -> Credentials:
         if connection.secret_id is None:
@@ -337,7 +355,7 @@ class Store(ABC):
 
     async def revoke_key(self, key: Key, *along: Record) -> None:
         name = Write(*_place(RevokedKey, key.id), _encode(RevokedKey(id=key.id, name=key.name)), None)
-        await self.delete(key, [name, *_retiring_secret(key), *map(_storing, along)])
+        await self._audited(key, None, [_deleting(key), name, *_retiring_secret(key), *map(_storing, along)])
 
     async def check_key(self, token: str) -> Key | None:
         """The key that a token opens, even if it is switched off or has expired."""

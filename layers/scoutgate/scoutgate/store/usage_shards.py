@@ -8,13 +8,13 @@ import asyncio
 import random
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 
 from scoutgate.model.records import Usage, UsageKey
-from scoutgate.store.table import Table, key
+from scoutgate.store.table import Item, Table, key
 
-# Part of the stored format: it may rise, but never fall.
+# Both are part of the stored format: a reader finds one key's usage by them.
 SHARDS = 16
 BUSY_WRITES = 2000
 _RECEIPT_SLOTS = 8
@@ -42,23 +42,48 @@ class UsageShards:
 
     async def _add(self, day: str, key_id: str, numbers: dict[str, int]) -> None:
         busy = self._busy_on.get(key_id) == day
-        shard = random.randrange(SHARDS) if busy else zlib.crc32(key_id.encode()) % SHARDS
+        shard = random.randrange(SHARDS) if busy else _home_shard(key_id)
         item_key = key(f"usage#{shard}", f"{day}#{key_id}")
         item = await self._table.add(item_key, numbers | {"writes": 1}, slots=_RECEIPT_SLOTS)
-        if item and int(item["writes"]["N"]) >= BUSY_WRITES:
+        if item and _is_busy(item):
             self._busy_on[key_id] = day
 
-    async def read(self, first_day: str, last_day: str) -> dict[UsageKey, Usage]:
+    async def read(self, first_day: str, last_day: str, key_id: str | None) -> dict[UsageKey, Usage]:
         if first_day > last_day:
             return {}
-        # "$" sorts just after "#".
-        days = (f"{first_day}#", f"{last_day}$")
-        shards = await asyncio.gather(*(self._table.query(f"usage#{n}", days) for n in range(SHARDS)))
         totals: defaultdict[UsageKey, Usage] = defaultdict(Usage)
-        for item in (item for shard in shards for item in shard):
-            day, _, key_id = item["sk"]["S"].partition("#")
+        for item in await self._items(first_day, last_day, key_id):
+            day, _, owner = item["sk"]["S"].partition("#")
             for attribute, value in item.items():
                 name, is_amount, provider = attribute.partition(":")
                 if is_amount:
-                    totals[UsageKey(day, key_id, provider)].add(Usage(**{name: int(value["N"])}))
+                    amounts = totals[UsageKey(day, owner, provider)]
+                    setattr(amounts, name, getattr(amounts, name) + int(value["N"]))
         return dict(totals)
+
+    async def _items(self, first_day: str, last_day: str, key_id: str | None) -> list[Item]:
+        async def read(shards: Iterable[int]) -> list[Item]:
+            # "$" sorts just after "#".
+            days = (
+                (f"{first_day}#{key_id}", f"{last_day}#{key_id}") if key_id else (first_day, f"{last_day}$")
+            )
+            found = await asyncio.gather(*(self._table.query(f"usage#{n}", days) for n in shards))
+            return [
+                item
+                for items in found
+                for item in items
+                if not key_id or item["sk"]["S"].endswith(f"#{key_id}")
+            ]
+
+        if not key_id:
+            return await read(range(SHARDS))
+        items = await read([home := _home_shard(key_id)])
+        return items + await read(set(range(SHARDS)) - {home}) if any(map(_is_busy, items)) else items
+
+
+def _home_shard(key_id: str) -> int:
+    return zlib.crc32(key_id.encode(errors="replace")) % SHARDS
+
+
+def _is_busy(item: Item) -> bool:
+    return int(item["writes"]["N"]) >= BUSY_WRITES

@@ -95,7 +95,7 @@ def key_shape(key: Key, activity: keys.Activity = _UNUSED) -> KeyShape:
 
 
 async def _with_activity(exchange: Exchange, key: Key) -> KeyShape:
-    return key_shape(key, await keys.activity(exchange.gateway.store))
+    return key_shape(key, await keys.activity(exchange.gateway.store, key.id))
 
 
 @ROUTES.on("GET", "/api/keys")
