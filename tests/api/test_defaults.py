@@ -1,9 +1,14 @@
 """Defaults cannot be broken, and the API says what depends on a record."""
 
+import asyncio
+import threading
+from functools import partial
+
 import pytest
 
 from scoutgate.model.records import Settings
-from tests.harness import ok, refused
+from tests.harness import at_once, ok, refused
+from tests.marks import both_stores
 
 
 def patch(gateway, path, **body):
@@ -29,6 +34,42 @@ def test_the_last_connection_behind_a_default_stays(gateway, default):
     assert ok(gateway.search())["provider"] == "serper"
     gateway.settings(defaultSearch=None)
     ok(gateway.http.delete(path))
+
+
+@both_stores
+@pytest.mark.parametrize(
+    "rival",
+    [
+        ("DELETE", "/api/media-providers/exa", None),
+        ("PATCH", "/api/media-providers/exa", {"isActive": False}),
+        ("PATCH", "/api/combos/main", {"models": ["serper"]}),
+        ("PATCH", "/api/settings", {"defaultSearch": "serper"}),
+        ("DELETE", "/api/media-providers/youcom", None),
+    ],
+)
+def test_two_admins_cannot_break_a_default_between_them(gateway, start_gateway, monkeypatch, rival):
+    gateway.connect("serper"), gateway.connect("exa"), gateway.connect("youcom")
+    gateway.combo("main", "serper", "exa")
+    gateway.settings(defaultSearch="main")
+    other, both_have_judged = start_gateway(), threading.Barrier(2, timeout=20)
+
+    def hold_first_change(store):
+        async def write(writes, secrets=None, write=store.write):
+            if writes[0].group == "routing":
+                store.write = write
+                await asyncio.to_thread(both_have_judged.wait)
+            return await write(writes, secrets)
+
+        monkeypatch.setattr(store, "write", write)
+
+    hold_first_change(gateway.gateway.store), hold_first_change(other.gateway.store)
+    method, path, body = rival
+    replies = at_once(
+        partial(gateway.http.delete, "/api/media-providers/serper"),
+        partial(other.http.request, method, path, json=body),
+    )
+    assert sum(reply.is_success for reply in replies) == (2 if "youcom" in path else 1)
+    assert gateway.get("/api/health")["defaults"]["search"]["problem"] is None
 
 
 def test_a_default_combo_keeps_a_member_that_works(gateway):

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 from scoutgate.admin import defaults
-from scoutgate.admin.edits import Changes, edited
+from scoutgate.admin.edits import Changes, edited, retried
 from scoutgate.fetch.browser.setting import why_unavailable
 from scoutgate.model.errors import Conflict, InvalidInput, NotFound, quoted, suggestion
 from scoutgate.model.records import Combo
@@ -52,24 +52,33 @@ def drafted(changes: Changes) -> Combo:
 
 
 async def edit(gateway: Gateway, name: str, changes: Changes) -> Combo:
-    before, configuration = await find(gateway, name)
-    combo = edited(before, changes)
-    if combo.name.lower() != before.id:
-        raise InvalidInput(
-            "name cannot be changed, since callers use it. Create a combo with the new name.", field="name"
-        )
-    if not combo.is_active:
-        _refuse_if_default(before, configuration)
-    combo = checked(combo, configuration)
-    defaults.require_intact(configuration, configuration.with_record(combo), field="models")
-    return await gateway.store.save(combo)
+    async def write() -> Combo:
+        before, configuration = await find(gateway, name)
+        combo = edited(before, changes)
+        if combo.name.lower() != before.id:
+            raise InvalidInput(
+                "name cannot be changed, since callers use it. Create a combo with the new name.",
+                field="name",
+            )
+        if not combo.is_active:
+            _refuse_if_default(before, configuration)
+        combo = checked(combo, configuration)
+        guard = await defaults.guard(gateway, lambda current: current.with_record(combo), field="models")
+        return await gateway.store.save(combo, along=guard)
+
+    return await retried(write)
 
 
 async def remove(gateway: Gateway, name: str) -> Combo:
-    combo, configuration = await find(gateway, name)
-    _refuse_if_default(combo, configuration)
-    await gateway.store.delete(combo)
-    return combo
+    async def delete() -> Combo:
+        combo, configuration = await find(gateway, name)
+        _refuse_if_default(combo, configuration)
+        await gateway.store.delete(
+            combo, along=await defaults.guard(gateway, lambda before: before.without(combo))
+        )
+        return combo
+
+    return await retried(delete)
 
 
 def _refuse_if_default(combo: Combo, configuration: Configuration) -> None:

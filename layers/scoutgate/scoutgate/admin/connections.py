@@ -3,13 +3,14 @@
 import itertools
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scoutgate.admin import defaults
-from scoutgate.admin.edits import Changes, edited, merged
+from scoutgate.admin.edits import Changes, edited, merged, retried
 from scoutgate.model.environment import PRIVATE_UPSTREAMS
 from scoutgate.model.errors import InvalidInput, NotFound, quoted
-from scoutgate.model.records import Connection, Credentials, Health, Latency
+from scoutgate.model.records import Connection, Credentials, Health, Latency, Settings
 from scoutgate.net.guard import port_of
 from scoutgate.net.network import parse_url
 from scoutgate.providers import registry
@@ -43,7 +44,8 @@ async def add(gateway: Gateway, changes: Changes) -> Connection:
     connection, credentials = await drafted(gateway, changes)
     if not changes.get("name"):
         connection = replace(connection, name=_free_name(connection.provider, await stored(gateway)))
-    await _require_defaults_intact(gateway, connection, credentials)
+    before = await gateway.configuration.fresh()
+    defaults.require_intact(before, before.with_record(_as_saved(connection, credentials)))
     return await save(gateway, connection, credentials)
 
 
@@ -72,11 +74,14 @@ def _free_name(provider: str, connections: list[Connection]) -> str:
 
 
 async def edit(gateway: Gateway, reference: str, changes: Changes) -> Connection:
-    before = await find(gateway, reference)
-    connection, credentials = await revised(gateway, before, changes)
-    await _require_defaults_intact(gateway, connection, credentials)
-    await gateway.budgets.catch_up(before, connection)
-    return await save(gateway, connection, credentials)
+    async def write() -> Connection:
+        before = await find(gateway, reference)
+        connection, credentials = await revised(gateway, before, changes)
+        guard = await defaults.guard(gateway, lambda now: now.with_record(_as_saved(connection, credentials)))
+        await gateway.budgets.catch_up(before, connection)
+        return await save(gateway, connection, credentials, guard)
+
+    return await retried(write)
 
 
 async def revised(gateway: Gateway, before: Connection, changes: Changes) -> Draft:
@@ -126,17 +131,12 @@ def _as_saved(connection: Connection, credentials: Credentials | None) -> Connec
     return replace(connection, has_api_key=bool(credentials.api_key)) if credentials else connection
 
 
-async def _require_defaults_intact(
-    gateway: Gateway, connection: Connection, credentials: Credentials | None
-) -> None:
-    before = await gateway.configuration.fresh()
-    defaults.require_intact(before, before.with_record(_as_saved(connection, credentials)))
-
-
-async def save(gateway: Gateway, connection: Connection, credentials: Credentials | None) -> Connection:
+async def save(
+    gateway: Gateway, connection: Connection, credentials: Credentials | None, guard: Sequence[Settings] = ()
+) -> Connection:
     if credentials:
-        return await gateway.store.save_connection(connection, credentials)
-    return await gateway.store.save(connection)
+        return await gateway.store.save_connection(connection, credentials, along=guard)
+    return await gateway.store.save(connection, along=guard)
 
 
 def _check_usable(connection: Connection) -> None:
@@ -165,10 +165,13 @@ def cautions(connection: Connection) -> list[str]:
 
 
 async def remove(gateway: Gateway, request: RequestRecord, reference: str) -> Connection:
-    connection = await find(gateway, reference)
-    configuration = await gateway.configuration.fresh()
-    defaults.require_intact(configuration, configuration.without(connection))
-    await gateway.store.delete(connection)
+    async def delete() -> Connection:
+        connection = await find(gateway, reference)
+        guard = await defaults.guard(gateway, lambda before: before.without(connection))
+        await gateway.store.delete(connection, along=guard)
+        return connection
+
+    connection = await retried(delete)
     request.write("a removal", forget_health(gateway, {connection.id}))
     return connection
 

@@ -1,11 +1,11 @@
 """The default search and fetch: which names can be one, and what depends on a connection or a combo."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from scoutgate.model.errors import Conflict, Forbidden, InvalidInput
-from scoutgate.model.records import Combo, Connection, Key
+from scoutgate.model.records import Combo, Connection, Key, Settings
 from scoutgate.model.search import Choice
 from scoutgate.providers import registry
 from scoutgate.providers.adapter import Service
@@ -13,6 +13,7 @@ from scoutgate.routing.naming import AUTO, Named, combo_id, resolve
 from scoutgate.routing.plan import VERBS, Member, members_of, plan_fetch, plan_search
 from scoutgate.state.configuration import Configuration, adapters_of
 from scoutgate.state.gateway import Gateway
+from scoutgate.store.store import WriteConflict
 
 SETTINGS: dict[Service, str] = {"search": "defaultSearch", "fetch": "defaultFetch"}
 DependentKind = Literal["default", "auto", "combo", "key", "signIn"]
@@ -93,6 +94,34 @@ def require_intact(before: Configuration, after: Configuration, field: str | Non
             f"{VERBS[service]}. Change that setting first.",
             field=field,
         )
+
+
+async def snapshot(gateway: Gateway) -> Configuration:
+    """A configuration of which no part is older than its settings. One read of DynamoDB does not promise that."""
+    settings = await gateway.store.get(Settings, Settings().id) or Settings()
+    configuration = await gateway.configuration.fresh()
+    if configuration.settings.revision != settings.revision:
+        raise WriteConflict("The settings were changed by someone else meanwhile. Try again.")
+    return configuration
+
+
+async def guard(
+    gateway: Gateway, change: Callable[[Configuration], Configuration], field: str | None = None
+) -> list[Settings]:
+    """Refuses a change that would break a default. Returns the records to save along with it.
+
+    A change that takes anything away saves the settings again, so it cannot cross another, or a new default.
+    """
+    before = await snapshot(gateway)
+    require_intact(before, after := change(before), field)
+    takes_away = before.combos != after.combos or _serving(before) - _serving(after)
+    return [before.settings] if takes_away else []
+
+
+def _serving(configuration: Configuration) -> set[tuple[str, str]]:
+    return {
+        (adapter.id, each.id) for adapter, connections in configuration.active.items() for each in connections
+    }
 
 
 async def dependents(

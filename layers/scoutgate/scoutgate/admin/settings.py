@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scoutgate.admin import defaults, history, sign_in
-from scoutgate.admin.edits import Changes, edited
+from scoutgate.admin.edits import Changes, edited, retried
 from scoutgate.model.errors import InvalidInput
 from scoutgate.model.records import Combo, Settings
 from scoutgate.providers.adapter import Service
@@ -17,9 +17,12 @@ async def current(gateway: Gateway) -> Settings:
 
 
 async def edit(gateway: Gateway, changes: Changes) -> tuple[Settings, str | None]:
-    configuration = await gateway.configuration.fresh()
-    settings, problem = await revised(gateway, configuration, changes)
-    return await save(gateway, configuration.settings, settings), problem
+    async def write() -> tuple[Settings, str | None]:
+        configuration = await defaults.snapshot(gateway)
+        settings, problem = await revised(gateway, configuration, changes)
+        return await save(gateway, configuration.settings, settings), problem
+
+    return await retried(write)
 
 
 async def save(gateway: Gateway, before: Settings, after: Settings) -> Settings:
