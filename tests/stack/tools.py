@@ -65,8 +65,8 @@ def is_listening(port):
 
 
 @contextmanager
-def ministack(scratch):
-    """Yields the URL of an emulated AWS that enforces each function's role."""
+def ministack(scratch, *, enforces_roles=True):
+    """Yields the URL of an emulated AWS."""
     port = free_port()
     environment = {
         "PATH": f"{BIN}{os.pathsep}{os.defpath}",
@@ -74,7 +74,7 @@ def ministack(scratch):
         "HOME": str(scratch),
         "TMPDIR": str(scratch),
         "GATEWAY_PORT": str(port),
-        "AUTH": "true",
+        "AUTH": str(enforces_roles).lower(),
         "AWS_EC2_METADATA_DISABLED": "true",
         # By default it listens on every interface and on more ports, and removes Docker containers.
         "BIND_HOST": "127.0.0.1",
