@@ -57,6 +57,7 @@ _INVISIBLE = (
     r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
     rf"\ud800-\udfff\ufeff\ufffe\uffff{_TAG_CHARACTERS}]"
 )
+_USUAL_BYTES = bytes(range(0x20, 0x7F)) + b"\n\t"
 
 
 def plain_text(text: str) -> str:
@@ -104,7 +105,12 @@ def without_controls(text: str) -> str:
     """The text less terminal escapes, control characters, lone surrogates and tag characters. Blanks stay."""
     if "\x1b" in text or "\x9b" in text or "\U0001f3f4" in text:
         return re.sub(f"({_FLAG})|{_TERMINAL_ESCAPE}|{_INVISIBLE}", r"\1", text)
-    return re.sub(_INVISIBLE, "", text)
+    return re.sub(_INVISIBLE, "", text) if re.search(_INVISIBLE, unusual_characters(text)) else text
+
+
+def unusual_characters(text: str) -> str:
+    """The text less printable ASCII and line breaks. A search of what is left is many times faster."""
+    return text.encode(errors="surrogatepass").translate(None, _USUAL_BYTES).decode(errors="surrogatepass")
 
 
 def without_tag_characters(text: str) -> str:

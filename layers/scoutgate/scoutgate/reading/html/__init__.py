@@ -79,10 +79,7 @@ def _survey(page: turbohtml.Document, title: str | None, genre: str, url: str) -
     body = page.find("body")
     if body is None:
         return None
-    styles = page.iter_elements("style")
-    clean(
-        body, "".join(style.text for style in styles if style.attr("media") in (None, "all", "screen")), url
-    )
+    clean(body, page.select("style:is(:not([media]), [media=all s], [media=screen s])"), url)
     remove_menus(body)
     outline = Outline(body)
     return Survey(outline, title or "", genre) if outline.blocks else None
@@ -92,7 +89,7 @@ def _main_content(
     page: turbohtml.Document, title: str | None, genre: str, url: str
 ) -> tuple[Element | None, tuple[str, ...], bool]:
     """The page cut down to its content, notes on what a reader might miss, and whether more is to come."""
-    scripts = [script for script in page.iter_elements("script") if "json" not in (script.attr("type") or "")]
+    scripts = page.select("script:not([type*=json s])")
     survey = _survey(page, title, genre, url)
     body = page.find("body")
     if body is None or survey is None or is_shell(survey, bool(scripts)):

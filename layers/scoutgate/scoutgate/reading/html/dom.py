@@ -1,8 +1,9 @@
 """Small helpers over the parser's tree."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
+from typing import cast
 
-from turbohtml import Element
+from turbohtml import Element, NodeFilter, NodeIterator, Text
 
 
 def outermost(elements: Iterable[Element]) -> list[Element]:
@@ -10,12 +11,11 @@ def outermost(elements: Iterable[Element]) -> list[Element]:
 
     Working on these alone reads each part of the page once, however deeply they nest.
     """
-    inner: set[Element] = set()
-    outer = []
+    outer: list[Element] = []
     for element in elements:
-        if element not in inner:
+        # The parser nests no deeper than 512, so the climb is bounded.
+        if not outer or outer[-1] not in element.ancestors:
             outer.append(element)
-            inner.update(element.iter_elements())
     return outer
 
 
@@ -25,6 +25,11 @@ def children(element: Element, tags: Container[str]) -> list[Element]:
 
 def contains(element: Element, tags: tuple[str, ...]) -> bool:
     return next(element.iter_elements(tags), None) is not None
+
+
+def text_nodes(element: Element) -> Iterator[Text]:
+    """The nodes that hold `element.strings`, in the same order."""
+    return cast(Iterator[Text], NodeIterator(element, NodeFilter.SHOW_TEXT))
 
 
 def one_line(text: str) -> str:

@@ -5,9 +5,11 @@ paths and TeX stay as they are. Emphasis is never written with underscores, so t
 """
 
 import re
+from itertools import compress
 
 from turbohtml import Element, Node, Text
 
+from scoutgate.reading.html.dom import text_nodes
 from scoutgate.reading.html.outline import BLOCK_TAGS, HEADINGS
 
 _VERBATIM = "pre, code, kbd, samp, math"
@@ -18,7 +20,6 @@ _HTML_NAMES = (
     "|script|section|select|small|source|span|strong|style|su[bp]|svg|t[dhr]|table|template|textarea|title|u"
     "|video|xmp"
 )
-_SUSPECT = re.compile(r"[*`<&\\\[\]#>~=!_-](?<![\w,][-_=>#])(?!(?<=&) )")
 # TeX holds no HTML tag, so a tag between dollar signs is still escaped.
 _NO_TAG = r"(?!<[A-Za-z/!?][^<>$]{0,200}+>)"
 _MISREAD = re.compile(
@@ -44,24 +45,33 @@ _PAIRED_BRACKETS = re.compile(r"(?:[^\[\]]++|\[[^\[\]]*+\])*+")
 
 def escape_text(content: Element) -> None:
     """Escapes the text in place, for a renderer that adds no escapes of its own."""
-    for node in [n for n in content.descendants if type(n) is Text and _SUSPECT.search(n.data)]:
+    suspects = [
+        text
+        and (text[0] in "#>=_-" or text[-1] in "!\\" or "[" in text or "]" in text or _may_be_misread(text))
+        for text in map(str.strip, content.strings)
+    ]
+    for node in compress(text_nodes(content), suspects):
         holder = node.parent
         if isinstance(holder, Element) and holder.closest(_VERBATIM) is None:
             node.data = _escaped(node, holder)
 
 
+def _may_be_misread(text: str) -> bool:
+    """A quick first look, since `_MISREAD` is slow and most text has nothing for it."""
+    return (
+        "*" in text
+        or "`" in text
+        or "<" in text
+        or "~" in text
+        or ("&" in text and ";" in text)
+        or ("]" in text and "](" in text)
+    )
+
+
 def _escaped(node: Text, holder: Element) -> str:
     text = node.data
-    opening = _OPENING_STAR.search(text)
-    has_emphasis = bool(opening and _CLOSING_STAR.search(text, opening.start() + 1))
-    has_strike = text.count("~~") > 1
-
-    def escape(found: re.Match[str]) -> str:
-        if found["tex"] or (found["stars"] and not has_emphasis) or (found["tildes"] and not has_strike):
-            return found[0]
-        return found["backslashes"] * 2 + "".join(f"\\{mark}" for mark in found["mark"])
-
-    text = _MISREAD.sub(escape, text)
+    if _may_be_misread(text):
+        text = _escape_marks(text)
     if not _PAIRED_BRACKETS.fullmatch(text) and holder.closest("a"):
         text = re.sub(r"[\[\]]", r"\\\g<0>", text)
     if (mark := _BLOCK_MARK.match(text)) and _starts_line(node):
@@ -76,6 +86,19 @@ def _escaped(node: Text, holder: Element) -> str:
     ):
         return f"{text[:-1]}\\{text[-1]}"
     return text
+
+
+def _escape_marks(text: str) -> str:
+    opening = _OPENING_STAR.search(text) if "*" in text else None
+    has_emphasis = bool(opening and _CLOSING_STAR.search(text, opening.start() + 1))
+    has_strike = text.count("~~") > 1
+
+    def escape(found: re.Match[str]) -> str:
+        if found["tex"] or (found["stars"] and not has_emphasis) or (found["tildes"] and not has_strike):
+            return found[0]
+        return found["backslashes"] * 2 + "".join(f"\\{mark}" for mark in found["mark"])
+
+    return _MISREAD.sub(escape, text)
 
 
 def _starts_line(node: Node) -> bool:

@@ -25,11 +25,11 @@ def note_blocks(survey: Survey, kept: set[int]) -> set[int]:
         and ("footer" not in roles or block.text[0].isdigit())
         and survey.genre in ("story", "other")
     }
-    body = outline.boxes[0].element
+    body = outline.body
     names = {
         unquote((mark.attr("href") or "").partition("#")[2]) or mark.attr("data-definition")
         for mark in body.select("a[href*='#'], span[data-definition]")
-        if (place := outline.places.get(mark)) and place[0].index in kept and _is_mark(mark.text.strip())
+        if outline.places.get(mark) in kept and _is_mark(mark.text.strip())
     } - {None, ""}
     if not names or survey.genre == "forum":
         return found
@@ -39,7 +39,7 @@ def note_blocks(survey: Survey, kept: set[int]) -> set[int]:
             if outline.total_size[index] <= _LONGEST_MARK + 1:
                 # The target is only the note's number.
                 index = survey.wider[index]
-            if outline.total_size[index] <= _LONGEST_NOTE and outline.boxes[index].tag not in HEADINGS:
+            if outline.total_size[index] <= _LONGEST_NOTE and outline.tags[index] not in HEADINGS:
                 found.update(outline.span(index))
     return found
 
@@ -54,4 +54,4 @@ def _is_mark(label: str) -> bool:
 def _box_of(outline: Outline, element: Any) -> int:
     while element not in outline.places:
         element = element.parent
-    return outline.places[element][0].index
+    return outline.places[element]

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 
 from turbohtml import Element
 
@@ -38,8 +39,8 @@ _DEEPEST_HIDING = 3
 _LONGEST_PLACEHOLDER = 12
 
 
-def remove_hidden(body: Element, style_sheet: str) -> None:
-    marked = ", ".join((_HIDING_CLASSES, *_hidden_names(style_sheet), "[hidden]", "i[aria-hidden=true]"))
+def remove_hidden(body: Element, styles: Sequence[Element]) -> None:
+    marked = ", ".join((_HIDING_CLASSES, *_hidden_names(styles), "[hidden]", "i[aria-hidden=true]"))
     scopes = [body]
     for _ in range(_DEEPEST_HIDING):
         hidden = outermost(
@@ -95,9 +96,13 @@ def _awaiting_page(body: Element, hidden: list[Element]) -> list[Element]:
     return [largest] if beside <= _LONGEST_PLACEHOLDER or (is_page and beside < size) else []
 
 
-def _hidden_names(style_sheet: str) -> list[str]:
+def _hidden_names(styles: Sequence[Element]) -> list[str]:
     """The classes and ids that a short style sheet hides, and says nothing else about."""
-    if len(style_sheet) > _LONGEST_STYLE_SHEET or "none" not in style_sheet:
+    style_sheet = ""
+    for style in styles:
+        if len(style_sheet := style_sheet + style.text) > _LONGEST_STYLE_SHEET:
+            return []
+    if "none" not in style_sheet:
         return []
     names: list[str] = []
     depth, selectors = 0, ""

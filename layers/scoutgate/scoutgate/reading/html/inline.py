@@ -1,12 +1,14 @@
 """Prepares inline markup for formats that have little of it: emphasis, raised and lowered text, odd blanks."""
 
 import re
+from itertools import compress
 
 from turbohtml import Element, Node, Text
 
 from scoutgate.reading.html.anchors import without_markers
-from scoutgate.reading.html.dom import contains, one_line, outermost
+from scoutgate.reading.html.dom import contains, one_line, outermost, text_nodes
 from scoutgate.reading.html.outline import BLOCK_TAGS
+from scoutgate.reading.markup import unusual_characters
 
 EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _FAMILIES = (("b", "strong", "i", "em"), ("del", "s", "strike"))
@@ -22,20 +24,27 @@ _LONGEST_SCRIPT = 30
 def simplify_inline(content: Element) -> None:
     for family in _FAMILIES:
         for element in outermost(content.iter_elements(family)):
-            for needless in list(element.iter_elements(family, include_self=contains(element, _BREAKS))):
-                needless.tag = "span"
+            for inner in list(element.iter_elements()):
+                if (tag := inner.tag) in family:
+                    inner.tag = "span"
+                elif tag in _BREAKS:
+                    element.tag = "span"
     for element in list(content.iter_elements("tt")):
         element.tag = "span" if contains(element, _BREAKS) else "code"
     content.strip_tags("span:not([id])")
     content.normalize()
-    for node in content.descendants if _ODD_BLANK.search(content.text) else ():
-        if type(node) is Text and not node.data.isascii():
-            node.data = _ODD_BLANK.sub(" ", node.data)
+    _plain_blanks(content)
     for element in outermost(content.iter_elements(("sup", "sub"))):
         _mark_script(element)
     for element in outermost(content.iter_elements("code")):
         _join_code(element)
     content.normalize()
+
+
+def _plain_blanks(content: Element) -> None:
+    for blank in set(_ODD_BLANK.findall(unusual_characters(content.text))):
+        for node in compress(text_nodes(content), [blank in text for text in content.strings]):
+            node.data = node.data.replace(blank, " ")
 
 
 def _mark_script(element: Element) -> None:
@@ -78,23 +87,28 @@ def emphasise(element: Element, markdown: str) -> str:
     if "|" in markdown and element.closest("td, th"):
         # The cell escapes its bars once more.
         markdown = markdown.replace("\\|", "|")
-    text = _text(element)
-    neighbours = (element.previous_sibling, text[:1], -1), (element.next_sibling, text[-1:], 0)
-    # Marks inside a word, or against other marks, are not read as emphasis.
-    is_joined = any(
-        own.strip()
-        and (other := _edge(node, side).strip())
-        and (other.isalnum() or other in "*_" or type(node) is Element)
-        for node, own, side in neighbours
-    )
-    mark = EMPHASIS[element.tag]
-    is_plain = not text.strip() or (mark != "~~" and (is_joined or "*" in text))
+    text, mark = _text(element), EMPHASIS[element.tag]
+    is_plain = text.isspace() or not text
+    if mark != "~~" and not is_plain:
+        is_plain = (
+            "*" in text
+            or _is_joined(text[0], element.previous_sibling, -1)
+            or _is_joined(text[-1], element.next_sibling, 0)
+        )
     return markdown if is_plain else f"{mark}{markdown}{mark}"
+
+
+def _is_joined(edge: str, neighbour: Node | None, side: int) -> bool:
+    """Marks inside a word, or against other marks, are not read as emphasis."""
+    if (
+        neighbour is None
+        or edge.isspace()
+        or not (text := _text(neighbour))
+        or (other := text[side]).isspace()
+    ):
+        return False
+    return other.isalnum() or other in "*_" or type(neighbour) is Element
 
 
 def _text(node: Node | None) -> str:
     return without_markers(node.text) if node else ""
-
-
-def _edge(node: Node | None, side: int) -> str:
-    return text[side] if (text := _text(node)) else ""

@@ -30,37 +30,34 @@ def resolve_links(content: Element, base_url: str) -> None:
             frame.insert_before(Text(" "), Element("a", {"href": source}, [label]), Text(" "))
         frame.extract()
     images, links = content.select("img"), content.select("a")
+    base = base_url if len(base_url) * (len(images) + len(links)) <= _MOST_BASE_CHARS else None
     previous = ""
     for image in images:
-        source = next(filter(None, map(image.attr, _IMAGE_SOURCES)), "").strip()
         alt = one_line(image.attr("alt") or "")
-        image.attrs.clear()
         # Without a description, a picture tells a reader of text nothing.
         # A gallery repeats one description for all its views.
-        if source and alt and (alt != previous or len(alt) < _SHORTEST_REPEATED_ALT):
-            image.attrs.update(src=source, alt=alt)
+        is_described = alt and (alt != previous or len(alt) < _SHORTEST_REPEATED_ALT)
+        if is_described and (source := next(filter(None, map(image.attr, _IMAGE_SOURCES)), "").strip()):
             previous = alt if not source.startswith("data:") else previous
+            image.attrs.clear()
+            image.attrs.update(src=source, alt=alt)
+            if _set_address(image, "src", source, base, _IMAGE):
+                continue
+        image.extract()
     for link in links:
         target = (link.attr("href") or "").strip()
         link.attrs.pop("title", None)
-        link.attrs.pop("href", None)
-        if target not in ("", "#"):
-            link.attrs["href"] = target
-    if len(base_url) * (len(images) + len(links)) <= _MOST_BASE_CHARS:
-        for element in (*images, *links):
-            # Most links are absolute already.
-            if not (element.attr("href") or element.attr("src") or "").startswith(("https://", "http://")):
-                # A malformed address stays relative, and so is removed below.
-                with suppress(ValueError):
-                    element.resolve_links(base_url)
-    for image in images:
-        if not _is_allowed(image.attr("src"), _IMAGE):
-            image.extract()
-    for link in links:
         has_label = next(link.stripped_strings, None) or contains(link, ("img",))
-        if not has_label or not _is_allowed(link.attr("href"), _LINK):
+        if not has_label or target in ("", "#") or not _set_address(link, "href", target, base, _LINK):
             link.tag = "span"
 
 
-def _is_allowed(url: str | None, scheme: re.Pattern[str]) -> bool:
-    return url is not None and len(url) <= _LONGEST_URL and scheme.match(url) is not None
+def _set_address(element: Element, name: str, url: str, base: str | None, scheme: re.Pattern[str]) -> bool:
+    """Sets an attribute to the absolute form of `url`, and returns whether that is allowed."""
+    element.attrs[name] = url
+    if base is not None and not url.startswith(("https://", "http://")):
+        # A malformed address stays relative, and so is not allowed.
+        with suppress(ValueError):
+            element.resolve_links(base)
+        url = element.attr(name) or ""
+    return len(url) <= _LONGEST_URL and scheme.match(url) is not None

@@ -75,9 +75,7 @@ def _title(page: turbohtml.Document, claims: Claims) -> str | None:
     stated = [claims.meta.get("og:title"), *_values(claims, "headline"), tab.text if tab else None]
     titles = [title for value in stated if (title := _clean(value))]
     site = _clean(claims.meta.get("og:site_name")).lower()
-    headings = [
-        text for h1 in islice(page.iter_elements("h1"), _MOST_CANDIDATES) if (text := _clean(h1.text))
-    ]
+    headings = [text for h1 in page.select("h1")[:_MOST_CANDIDATES] if (text := _clean(h1.text))]
     # A heading that the title repeats is the title less the site's name, unless it is the site's name.
     for heading in headings:
         for title in titles:

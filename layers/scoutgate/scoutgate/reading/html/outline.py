@@ -1,15 +1,17 @@
 """A page as a tree of boxes, its block elements that hold text. A box with text of its own is a block."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, compress
 from operator import itemgetter, sub
 from typing import Any
 
 from turbohtml import Element, Node, Text
 
-from scoutgate.reading.html.dom import one_line
+from scoutgate.reading.html.dom import one_line, text_nodes
+from scoutgate.reading.markup import unusual_characters
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Half a table or code block is worse than none, so nothing inside these gets a box of its own.
@@ -26,58 +28,79 @@ _WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
 
 
 @dataclass(slots=True, eq=False)
-class Box:
-    element: Element
-    tag: str
+class Block:
+    """A box's own text, which is in no box below it."""
+
+    # The number of the box.
     index: int
-    # The nearest link around the box, as around a whole teaser.
-    link: Element | None
-    # The rest describes the box's own text, which is in no box below it.
+    tag: str
     nodes: list[Text]
-    # The first inline element with text.
-    opener: Element | None = None
-    text: str = ""
-    size: int = 0
-    linked: int = 0
-
-    @property
-    def is_link(self) -> bool:
-        """Whether most of the box's own text is in links."""
-        return 2 * self.linked > self.size
-
-
-# For each element with text, the box that it is or is in, and the link around it.
-Places = dict[Node | None, tuple[Box, Element | None]]
+    text: str
+    # Its length in letters, and how many of them are in links.
+    size: int
+    linked: int
+    is_link: bool
 
 
 class Outline:
     """Boxes are numbered in document order, so those inside a box follow it in one run."""
 
     def __init__(self, body: Element) -> None:
-        self.boxes, self.parents, self.places = _boxes(body)
-        self.blocks = [box for box in self.boxes if box.size]
+        self.body = body
+        # For each box.
+        self.elements, self.tags, self.parents = [body], ["body"], [0]
+        # For each element with text, the box that it is or is in, and the nearest link that it is or is in.
+        self.places: dict[Node | None, int] = {body: 0}
+        self.links: dict[Node | None, Element] = {}
+        # For each box that has any, its first inline element with text.
+        self.openers: dict[int, Element] = {}
+        self.blocks = self._place_text()
+        self.classes = [element.attr("class") or "" for element in self.elements]
+        # For each block.
         self.indexes = [block.index for block in self.blocks]
         self.sizes = [block.size for block in self.blocks]
-        self._ends = ends = list(range(1, len(self.boxes) + 1))
-        for index, parent in zip(range(len(ends) - 1, 0, -1), reversed(self.parents), strict=False):
+
+        count = len(self.tags)
+        self._ends = ends = list(range(1, count + 1))
+        for index, parent in zip(range(count - 1, 0, -1), reversed(self.parents), strict=False):
             if ends[index] > ends[parent]:
                 ends[parent] = ends[index]
+        self.own_size = [0] * count
+        for block in self.blocks:
+            self.own_size[block.index] = block.size
         # For each box, how many blocks come before its start and before its end.
-        before = [0, *accumulate([box.size > 0 for box in self.boxes])]
-        self._at_starts = itemgetter(*before)
-        # The extra index makes the result a tuple even for one box.
-        self._at_ends = itemgetter(*map(before.__getitem__, ends), 0)
+        # The extra index makes the result of a getter a tuple even for one box.
+        self.block_starts = [0, *accumulate(map(bool, self.own_size))]
+        self.block_ends: Sequence[int] = itemgetter(*ends, 0)(self.block_starts)
+        self._at_starts, self._at_ends = itemgetter(*self.block_starts[:-1], 0), itemgetter(*self.block_ends)
         self.total_size = self.totals(self.sizes)
 
     def totals(self, values: Sequence[float]) -> list[float]:
         """Given a value for each block, the sum inside each box."""
         so_far = [0, *accumulate(values)]
-        return list(map(sub, self._at_ends(so_far)[:-1], self._at_starts(so_far)))
+        sums = list(map(sub, self._at_ends(so_far), self._at_starts(so_far)))
+        sums.pop()
+        return sums
 
-    def core(self, totals: Sequence[float], share: float) -> range:
-        """The smallest box that holds `share` of the totals, which must be more than a half."""
-        least = totals[0] * share
-        return self.span([index for index, held in enumerate(totals) if held >= least][-1])
+    def core(self, values: Sequence[float], share: float) -> int:
+        """The smallest box that holds `share` of the blocks' values, which must be more than a half."""
+        so_far = [0, *accumulate(values)]
+        least = so_far[-1] * share
+        if not least:
+            return len(self.tags) - 1
+        # It holds the block at which the sum reaches its half.
+        index = self.indexes[bisect_left(so_far, so_far[-1] / 2) - 1]
+        while so_far[self.block_ends[index]] - so_far[self.block_starts[index]] < least:
+            index = self.parents[index]
+        return index
+
+    def innermost(self, nested: Sequence[int]) -> list[int]:
+        """Given boxes from the body inwards, each inside the last: for each block, the smallest around it."""
+        found = [0] * len(self.blocks)
+        for index in nested:
+            start, end = self.block_starts[index], self.block_ends[index]
+            found[start:end] = [index] * (end - start)
+        return found
 
     def span(self, index: int) -> range:
         """The numbers of a box and of all boxes inside it."""
@@ -93,50 +116,61 @@ class Outline:
             found.add(index := self.parents[index])
         return found
 
-
-def size_of(text: str) -> int:
-    """Length in letters. A Chinese, Japanese or Korean character says about as much as three."""
-    return len(text) if text.isascii() else len(text) + 2 * sum(map(len, _WIDE.findall(text)))
-
-
-def _boxes(body: Element) -> tuple[list[Box], list[int], Places]:
-    """Climbs from each piece of text, so that the many elements without any cost nothing."""
-    boxes, parents = [Box(body, "body", 0, None, [])], [0]
-    places: Places = {body: (boxes[0], None)}
-    find = places.get
-    for node in [n for n in body.descendants if type(n) is Text and (text := n.data) and not text.isspace()]:
-        holder: Any = node.parent
-        if (place := find(holder)) is None:
-            path = [holder]
-            while (place := find(holder := holder.parent)) is None:
+    def _place_text(self) -> list[Block]:
+        """Climbs from each piece of text, so that the many elements without any cost nothing."""
+        elements, tags, parents = self.elements, self.tags, self.parents
+        places, links, openers = self.places, self.links, self.openers
+        strings = list(map(str.strip, self.body.strings))
+        size_of = _measure_for("".join(strings))
+        own: dict[int, tuple[list[Text], list[str]]] = {}
+        linked: dict[int, int] = {}
+        for node, text in zip(compress(text_nodes(self.body), strings), filter(None, strings), strict=True):
+            holder: Any = node.parent
+            path = []
+            while holder not in places:
                 path.append(holder)
-            box, link = place
-            for element in reversed(path):
+                holder = holder.parent
+            index, link = places[holder], links.get(holder)
+            while path:
+                element = path.pop()
                 tag = element.tag
                 # A custom element is inline in the midst of text, and a block elsewhere.
                 if (
                     tag in _INLINE
-                    or box.tag in _WHOLE
-                    or (tag not in BLOCK_TAGS and (box.nodes or box.tag == "p"))
+                    or tags[index] in _WHOLE
+                    or (tag not in BLOCK_TAGS and (index in own or tags[index] == "p"))
                 ):
-                    if box.opener is None:
-                        box.opener = element
-                    if tag == "a" and element.attr("href") is not None:
+                    if index not in openers:
+                        openers[index] = element
+                    if tag == "a" and "href" in element.attrs:
                         link = element
                 else:
-                    parents.append(box.index)
-                    box = Box(element, tag, len(boxes), link, [])
-                    boxes.append(box)
-                places[element] = box, link
-        else:
-            box, link = place
-        box.nodes.append(node)
-        if link is not None:
-            box.linked += size_of(one_line(node.data)) + 1
-    for box in boxes:
-        if nodes := box.nodes:
-            box.text = one_line(
-                nodes[0].data if len(nodes) == 1 else " ".join([n.data.strip() for n in nodes])
-            )
-            box.size = size_of(box.text) + 1
-    return boxes, parents, places
+                    parents.append(index)
+                    index = len(tags)
+                    elements.append(element)
+                    tags.append(tag)
+                places[element] = index
+                if link is not None:
+                    links[element] = link
+            if index in own:
+                nodes, texts = own[index]
+                nodes.append(node)
+                texts.append(text)
+            else:
+                own[index] = [node], [text]
+            if link is not None:
+                linked[index] = linked.get(index, 0) + size_of(one_line(text)) + 1
+        blocks = []
+        for index in sorted(own):
+            nodes, texts = own[index]
+            text = one_line(" ".join(texts))
+            size, in_links = size_of(text) + 1, linked.get(index, 0)
+            blocks.append(Block(index, tags[index], nodes, text, size, in_links, 2 * in_links > size))
+        return blocks
+
+
+def _measure_for(page_text: str) -> Callable[[str], int]:
+    """Length in letters. A Chinese, Japanese or Korean character says about as much as three."""
+    if _WIDE.search(unusual_characters(page_text)):
+        return lambda text: len(text) + 2 * sum(map(len, _WIDE.findall(text)))
+    return len

@@ -36,9 +36,8 @@ class Redirect:
 def find_redirect(page: turbohtml.Document, url: str, base_url: str) -> Redirect | None:
     """The page's meta refresh, or its only script if that sets the location."""
     target, is_immediate = None, False
-    for meta in page.iter_elements("meta"):
-        is_refresh = (meta.attr("http-equiv") or "").lower() == "refresh"
-        if is_refresh and (refresh := _REFRESH.match(meta.attr("content") or "")):
+    for meta in page.select("meta[http-equiv=refresh i]"):
+        if refresh := _REFRESH.match(meta.attr("content") or ""):
             if int(refresh[1]) <= _LONGEST_DELAY_SECONDS:
                 target = refresh[2] or refresh[3] or refresh[4]
                 is_immediate = int(refresh[1]) == 0 and meta.closest("noscript") is None
@@ -76,13 +75,13 @@ def other_frames_note(urls: list[str]) -> tuple[str, ...]:
 
 
 def markdown_url(page: turbohtml.Document, base_url: str) -> str | None:
-    for link in page.iter_elements("link"):
-        is_markdown = (link.attr("type") or "").lower().startswith(("text/markdown", "text/x-markdown"))
-        if is_markdown and "alternate" in (link.attr("rel") or "").lower().split():
-            target = _absolute(link.attr("href"), base_url)
-            # Many sites link every page to one index of the whole site.
-            if target and not re.search(r"/llms(?:-\w+)?\.(?:txt|md)$", target):
-                return target
+    for link in page.select(
+        "link[rel~=alternate i]:is([type^='text/markdown' i], [type^='text/x-markdown' i])"
+    ):
+        target = _absolute(link.attr("href"), base_url)
+        # Many sites link every page to one index of the whole site.
+        if target and not re.search(r"/llms(?:-\w+)?\.(?:txt|md)$", target):
+            return target
     return None
 
 

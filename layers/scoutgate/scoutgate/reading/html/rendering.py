@@ -19,12 +19,10 @@ _MARKDOWN = Markdown(
     converters=dict.fromkeys(EMPHASIS, emphasise),
 )
 # Each box that was emptied leaves a blank line or a rule behind, and each extra <br> a line with a backslash.
-# Those in code are its own.
-_CODE_OR_GAP = re.compile(
-    r"`(``+).*?(?:`\1|\Z)|\n(?:(?: *+\\?\n){2,}|(?: *+\\\n)|(?P<quoted>(?: *+>)++ *+\n)(?:[ >]*> *+\n)++"
-    r"|\n(?:---\n\n)+(?=---\n))",
-    re.DOTALL,
+_GAP = re.compile(
+    r"\n(?:(?: *+\\?\n){2,}|(?: *+\\\n)|(?P<quoted>(?: *+>)++ *+\n)(?:[ >]*> *+\n)++|\n(?:---\n\n)+(?=---\n))"
 )
+_FENCED = re.compile(r"(```(`*+)(?:[^`]++|(?!```\2)`)*+(?:```\2)?)")
 _TEXT = PlainText(bullet="- ")
 _HTML_TAGS = (BLOCK_TAGS - {"form", "fieldset", "center"}) | frozenset(
     "a abbr b br caption cite code del dfn em i img ins kbd mark q s samp small strong sub sup tbody td "  # noqa: SIM905
@@ -58,9 +56,13 @@ def render(content: Element, format: Format, targets: Targets) -> tuple[str, dic
 
 def _tidy(markdown: str) -> str:
     def gap(found: re.Match[str]) -> str:
-        return found[0] if found[1] else "\n" + (found["quoted"] or "\n")
+        return "\n" + (found["quoted"] or "\n")
 
-    markdown = _CODE_OR_GAP.sub(gap, f"\n\n{markdown}\n").strip()
+    # Gaps in code are its own.
+    parts = _FENCED.split(f"\n\n{markdown}\n")
+    del parts[2::3]
+    parts[::2] = [_GAP.sub(gap, part) for part in parts[::2]]
+    markdown = "".join(parts).strip()
     while markdown.endswith("\n\n---"):
         markdown = markdown.removesuffix("\n\n---").rstrip()
     return markdown.removeprefix("---\n\n")

@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
-from scoutgate.reading.html.outline import HEADINGS, Box
+from turbohtml import Element
+
+from scoutgate.reading.html.outline import HEADINGS
 
 Roles = frozenset[str]
 
@@ -61,21 +63,23 @@ ALL_ROLES = CLUTTER.union(_OTHER)
 
 _TERMS = [(term, role) for role, terms in (_CLUTTER | _OTHER).items() for term in terms.split()]
 _BY_WORD = {term.lstrip("*"): role for term, role in _TERMS}
+_BY_TAG = {term[1:-1]: (role,) for term, role in _TERMS if term.startswith("<")}
 _STEM = re.compile("|".join(term[1:] for term, _ in _TERMS if term.startswith("*")))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]{3,}(?![a-z])")
 _LETTERS = re.compile(r"[^\W\d_]+")
-# These name a subject or a style rule, and not the element: "tag-cookies", "lg:hidden".
-_NOT_A_NAME = re.compile(r"(?:tag|category|topic|format|author)-(?!name|bio|box|info|list)|.*[:\[]")
+# These name a subject, and not the element: "tag-cookies".
+_SUBJECT = re.compile(r"(?:tag|category|topic|format|author)-(?!name|bio|box|info|list)")
 # What follows these is a state or a neighbour: "content-with-sidebar".
 _QUALIFIERS = frozenset({"has", "no", "not", "with", "without", "is"})
 _LONGEST_NAMES = 300
+_LONGEST_TAG = 40
 _SHORTEST_WORD = 3
 NO_ROLES: Roles = frozenset()
 
 
-def other_names(box: Box, classes: str, title: str) -> str:
+def other_names(element: Element, tag: str, classes: str, title: str) -> str:
     """A box's id, role and item property. `title` is the heading that opens it, if any."""
-    attr, tag = box.element.attr, box.tag
+    attr = element.attr
     name = None if tag in HEADINGS or tag == "dt" else attr("id")
     is_section = tag == "section" or "sect" in classes or " " in title or "/" in (name or "")
     if name and title and is_section and _repeats(name, title):
@@ -83,13 +87,11 @@ def other_names(box: Box, classes: str, title: str) -> str:
     return f"{attr('role') or ''} {attr('itemprop') or ''} {name or ''} "
 
 
-def roles_of(tag: str, names: str) -> Roles:
-    """The roles of a tag with these names, and as ".word" each word of the names."""
-    return _roles(tag[:40], names[:_LONGEST_NAMES]) if names or "-" in tag else _roles_of_tag(tag[:40])
-
-
-def roles_in(names: str) -> Roles:
-    return _roles("", names[:_LONGEST_NAMES])
+def with_roles(around: Roles, names: str, tag: str = "") -> Roles:
+    """Adds the roles of a tag with these names, and as ".word" each word of the names."""
+    of_tag = _roles_in_name(tag[:_LONGEST_TAG]) if "-" in tag else _BY_TAG.get(tag, ())
+    own = sum(map(_roles_in_name, names[:_LONGEST_NAMES].split()), of_tag)
+    return around if around.issuperset(own) else around.union(own)
 
 
 def _repeats(name: str, title: str) -> bool:
@@ -98,21 +100,13 @@ def _repeats(name: str, title: str) -> bool:
     return bool(letters) and letters in "".join(_LETTERS.findall(name[:_LONGEST_NAMES].lower()))
 
 
-@lru_cache(maxsize=4096)
-def _roles(tag: str, names: str) -> Roles:
-    return _roles_of_tag(tag).union(*map(_roles_in_name, names.split()))
-
-
-@lru_cache(maxsize=256)
-def _roles_of_tag(tag: str) -> Roles:
-    own = _BY_WORD.get(f"<{tag}>")
-    return frozenset([own] if own else _roles_in_name(tag) if "-" in tag else ())
-
-
 @lru_cache(maxsize=16384)
 def _roles_in_name(name: str) -> tuple[str, ...]:
+    # A style rule names no element: "lg:hidden", "w-[10px]".
+    if ":" in name or "[" in name or _SUBJECT.match(name):
+        return ()
     found: tuple[str, ...] = ()
-    for word in () if _NOT_A_NAME.match(name) else _WORD.findall(name):
+    for word in _WORD.findall(name):
         if (roles := _roles_in_word(word)) is None:
             break
         found += roles
@@ -125,6 +119,5 @@ def _roles_in_word(word: str) -> tuple[str, ...] | None:
     word = word.lower()
     if word in _QUALIFIERS:
         return None
-    stems = _STEM.findall(word.replace("commentary", ""))
-    roles = tuple(_BY_WORD[term] for term in (word, *stems) if term in _BY_WORD)
-    return (*roles, f".{word}") if len(word) >= _SHORTEST_WORD else roles
+    roles = filter(None, map(_BY_WORD.get, {word, *_STEM.findall(word.replace("commentary", ""))}))
+    return (*roles, f".{word}") if len(word) >= _SHORTEST_WORD else tuple(roles)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import compress
 
 from scoutgate.reading.html.footnotes import note_blocks
-from scoutgate.reading.html.outline import HEADINGS, Box
+from scoutgate.reading.html.outline import HEADINGS, Block
 from scoutgate.reading.html.sections import inner_section_blocks, manual_blocks, section_blocks
 from scoutgate.reading.html.stories import comment_blocks, is_story, later_story_blocks, teaser_blocks
 from scoutgate.reading.html.survey import SENTENCE_ENDS, SHORTEST_PROSE, Survey
@@ -30,8 +30,9 @@ def apply_rules(survey: Survey, chosen: list[bool], chances: Sequence[float]) ->
         kept -= comment_blocks(survey, kept)
         kept -= later_story_blocks(survey)
         kept -= teaser_blocks(survey, kept, chances)
-    kept_size = outline.totals([block.size * (block.index in kept) for block in outline.blocks])
-    core = outline.core(kept_size, _SOLID_SHARE)
+    kept_sizes = [block.size if block.index in kept else 0 for block in outline.blocks]
+    kept_size = outline.totals(kept_sizes)
+    core = outline.span(outline.core(kept_sizes, _SOLID_SHARE))
     if survey.genre == "forum":
         kept |= reply_blocks(survey, kept, kept_size)
     kept |= section_blocks(survey, kept, kept_size)
@@ -52,15 +53,14 @@ def _strays(survey: Survey, kept: set[int], kept_size: list[float], core: range)
     """Code, formulas, short sentences and lists in the midst of content."""
     outline = survey.outline
     introduced = _introduced(survey, kept)
+    kept_of_kind = survey.by_kind([block.size if block.index in kept else 0 for block in outline.blocks])
 
-    kept_of_kind = survey.by_kind([block.size * (block.index in kept) for block in outline.blocks])
-
-    def is_stray(block: Box, clutter: bool) -> bool:
+    def is_stray(block: Block, clutter: bool) -> bool:
         kind = survey.box_kinds[block.index]
-        if survey.box_classes[block.index] and kept_of_kind[kind] >= _SOLID_SHARE * survey.kind_sizes[kind]:
+        if outline.classes[block.index] and kept_of_kind[kind] >= _SOLID_SHARE * survey.kind_sizes[kind]:
             # One item of a list whose others were kept.
             return True
-        if block.tag == "pre" or (block.opener and block.opener.tag == "math"):
+        if block.tag == "pre" or ((opener := outline.openers.get(block.index)) and opener.tag == "math"):
             return block.index in core
         if clutter or block.is_link:
             return False
@@ -71,12 +71,12 @@ def _strays(survey: Survey, kept: set[int], kept_size: list[float], core: range)
         around = survey.wider[block.index]
         dropped: float = block.size
         # A whole list or quotation may have been dropped.
-        while not kept_size[around] and around and outline.boxes[around].tag in _STRUCTURE_TAGS:
+        while not kept_size[around] and around and outline.tags[around] in _STRUCTURE_TAGS:
             dropped, around = outline.total_size[around], survey.wider[around]
         is_amid = kept_size[around] >= _SOLID_SHARE * (outline.total_size[around] - dropped) > 0
-        if outline.boxes[around].tag == "section" and block.tag in ("dt", "dd"):
+        if outline.tags[around] == "section" and block.tag in ("dt", "dd"):
             return kept_size[around] > 0
-        is_statement = block.tag in ("li", "table", "dt", "dd") or block.text.endswith(SENTENCE_ENDS)
+        is_statement = block.tag in ("li", "table", "dt", "dd") or block.text[-1] in SENTENCE_ENDS
         return is_amid and not block.linked and is_statement
 
     rows = zip(outline.blocks, survey.clutter, strict=True)
@@ -90,7 +90,7 @@ def _introduced(survey: Survey, kept: set[int]) -> set[int]:
     for block in outline.blocks[:-1]:
         following = block.index + 1
         is_new = block.index in kept and block.text.endswith((":", "：")) and following not in found
-        if is_new and outline.boxes[following].tag in _INTRODUCED_TAGS:
+        if is_new and outline.tags[following] in _INTRODUCED_TAGS:
             found.update(outline.span(following))
     return found
 
@@ -130,10 +130,10 @@ def _follow_content(survey: Survey, kept: set[int]) -> None:
         kept.add(blocks[top].index)
     for number in range(len(blocks) - 2, -1, -1):
         block, following = blocks[number], blocks[number + 1]
-        if survey.box_classes[block.index] == TAB_LABEL:
+        if survey.outline.classes[block.index] == TAB_LABEL:
             (kept.add if following.index in kept else kept.discard)(block.index)
         elif following.index in kept and number != survey.headline:
-            is_prose = following.size >= SHORTEST_PROSE or following.text.endswith(SENTENCE_ENDS)
+            is_prose = following.size >= SHORTEST_PROSE or following.text[-1] in SENTENCE_ENDS
             is_title = block.tag == "dt" or (block.tag in HEADINGS and is_prose)
             is_beside = survey.outline.is_inside(following.index, survey.wider[block.index])
             if is_title and is_beside and survey.genre != "forum":

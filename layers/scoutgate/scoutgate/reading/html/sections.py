@@ -1,15 +1,15 @@
 """Rules, set by hand, that keep a document's sections and a manual's entries whole."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, compress, pairwise
 
-from scoutgate.reading.html.outline import HEADINGS, Box
+from scoutgate.reading.html.outline import HEADINGS, Block
 from scoutgate.reading.html.roles import NO_ROLES
 from scoutgate.reading.html.survey import SENTENCE_ENDS, Survey
 
 _SECTION_CLASS = re.compile(r"(?:ltx_|ref|sub)*(?:section|sect\d|chapter|level\d)(?: |$)")
+_STATEMENT_ENDS = SENTENCE_ENDS | {":"}
 _SHORTEST_SENTENCE = 30
 # A section with no peer counts if it has this much prose, for each character that was kept.
 _BULK_SHARE = 0.5
@@ -37,11 +37,8 @@ def section_blocks(survey: Survey, kept: set[int], kept_size: list[float]) -> se
     if not sections:
         return set()
     reached = _built_like_content(survey, kept_size)
-    holders = {
-        _shape(survey, survey.wider[block.index])
-        for block in outline.blocks
-        if block.tag in HEADINGS and block.index in kept
-    }
+    headings = (outline.indexes[number] for number in survey.headings)
+    holders = {_shape(survey, survey.wider[index]) for index in headings if index in kept}
     found: set[int] = set()
     for start, blocks in sections:
         holder = survey.wider[blocks[0].index]
@@ -58,11 +55,11 @@ def section_blocks(survey: Survey, kept: set[int], kept_size: list[float]) -> se
     return found
 
 
-def _is_bulk(survey: Survey, start: int, blocks: list[Box], kept_size: float) -> bool:
+def _is_bulk(survey: Survey, start: int, blocks: list[Block], kept_size: float) -> bool:
     """Whether a <section> beside the headline has much prose, next to what was kept."""
     holder = survey.wider[blocks[0].index]
     return (
-        survey.outline.boxes[holder].tag == "section"
+        survey.outline.tags[holder] == "section"
         and survey.wider[holder] in survey.around_headline
         and _NEVER_BULK.isdisjoint(survey.near[start])
         and sum(block.size for block in blocks[1:] if _is_sentence(block)) >= max(_BULK_SHARE * kept_size, 1)
@@ -76,8 +73,8 @@ def inner_section_blocks(survey: Survey, kept: set[int]) -> set[int]:
     if not solid or survey.genre not in ("story", "other"):
         return set()
     found: set[int] = set()
-    title: Box | None = None
-    run: list[Box] = []
+    title: Block | None = None
+    run: list[Block] = []
     for number in range(solid[0] + 1, len(blocks)):
         block, roles = blocks[number], survey.near[number]
         if block.index in kept and not run:
@@ -105,7 +102,7 @@ def manual_blocks(survey: Survey, kept_size: list[float], core: range) -> set[in
     if survey.genre in ("forum", "shop", "listing") or not kept_size[0]:
         return set()
     region = _main_region(survey, core)
-    holder = outline.boxes[region.start].element
+    holder = outline.elements[region.start]
     codes = len(holder.select(_CODE))
     if codes < _FEWEST_CODES or codes * _CHARS_PER_CODE < outline.total_size[region.start]:
         return set()
@@ -132,43 +129,44 @@ def manual_blocks(survey: Survey, kept_size: list[float], core: range) -> set[in
 def _main_region(survey: Survey, core: range) -> range:
     """The <main> around the kept content, or else the box that holds it and most of the page's prose."""
     outline = survey.outline
-    around = [outline.boxes[index] for index in sorted(outline.lineage(core.start), reverse=True)]
-    mains = (box for box in around if box.tag in ("main", "article") or box.element.attr("role") == "main")
-    least = _MANUAL_SHARE * survey.box_prose[0]
-    wholes = (
-        box for box in around if box.index in survey.around_headline and survey.box_prose[box.index] >= least
+    around = sorted(outline.lineage(core.start), reverse=True)
+    mains = (
+        i
+        for i in around
+        if outline.tags[i] in ("main", "article") or outline.elements[i].attr("role") == "main"
     )
-    return outline.span(next(chain(mains, wholes)).index)
+    least = _MANUAL_SHARE * survey.box_prose[0]
+    wholes = (i for i in around if i in survey.around_headline and survey.box_prose[i] >= least)
+    return outline.span(next(chain(mains, wholes)))
 
 
 def _built_like_content(survey: Survey, kept_size: list[float]) -> list[bool]:
     """For each box, whether it and every box around it has the tag and classes of one with kept content."""
     outline = survey.outline
-    shapes = list(zip([box.tag for box in outline.boxes], survey.box_classes, strict=True))
+    shapes = list(zip(outline.tags, outline.classes, strict=True))
     # A box with neither a class nor a telling tag is like any other.
-    known = {shape for shape, size in zip(shapes, kept_size, strict=True) if size} - {("div", "")}
+    known = set(compress(shapes, kept_size)) - {("div", "")}
     reached = [True] * len(shapes)
     for index, parent in enumerate(outline.parents):
         reached[index] = kept_size[index] > 0 or (reached[parent] and shapes[index] in known)
     return reached
 
 
-def _incomplete_sections(survey: Survey, kept: set[int]) -> Iterator[tuple[int, list[Box]]]:
+def _incomplete_sections(survey: Survey, kept: set[int]) -> Iterator[tuple[int, list[Block]]]:
     """Each heading's number, with the blocks up to the next heading or the end of its box."""
     outline = survey.outline
     blocks = outline.blocks
-    starts = [number for number, block in enumerate(blocks) if block.tag in HEADINGS]
-    for start, end in zip(starts, [*starts[1:], len(blocks)], strict=False):
+    for start, end in pairwise([*survey.headings, len(blocks)]):
         heading = blocks[start]
         holder = survey.wider[heading.index]
         if heading.is_link or kept.issuperset(outline.indexes[start:end]):
             continue
-        if outline.boxes[holder].tag == "section" or _is_document_part(survey, holder):
-            yield start, blocks[start : bisect_left(outline.indexes, outline.span(holder).stop, start, end)]
+        if outline.tags[holder] == "section" or _is_document_part(survey, holder):
+            yield start, blocks[start : min(outline.block_ends[holder], end)]
 
 
 def _shape(survey: Survey, index: int) -> tuple[str, str]:
-    return survey.outline.boxes[index].tag, survey.box_classes[index]
+    return survey.outline.tags[index], survey.outline.classes[index]
 
 
 def _is_document_part(survey: Survey, index: int) -> bool:
@@ -184,6 +182,6 @@ def _opens_parts(survey: Survey, number: int) -> bool:
     return len(rest) == 2 and rest[0].tag > heading.tag and not rest[0].linked and _is_sentence(rest[1])
 
 
-def _is_sentence(block: Box) -> bool:
-    is_whole = block.text.endswith((*SENTENCE_ENDS, ":")) and not block.text.endswith("...")
+def _is_sentence(block: Block) -> bool:
+    is_whole = block.text[-1] in _STATEMENT_ENDS and not block.text.endswith("...")
     return is_whole and block.size >= _SHORTEST_SENTENCE and not block.is_link

@@ -4,10 +4,10 @@ Two additive models give each block a chance of being content: the first from it
 the second from the first's verdict on its surroundings. Rules then keep the content in one piece.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cache
-from itertools import accumulate, repeat
+from itertools import accumulate, pairwise, repeat
 from math import exp
 
 from scoutgate.reading.html import signals, weights
@@ -50,7 +50,7 @@ def _content_chances(survey: Survey) -> list[float]:
     of_page = sum(odds[bisect_left(edges, page[name])] for name, (edges, odds) in weights.PAGE.items())
     of_markup = {markup: of_page + _mark_odds(signals.markup_marks(markup, genre)) for markup in set(markups)}
     role_odds = _role_odds(genre).get
-    of_roles = {near: sum(filter(None, map(role_odds, near))) for near in set(survey.near)}
+    of_roles = {near: sum(filter(None, map(role_odds, near))) for near in survey.role_sets}
     marked = map(of_markup.__getitem__, markups), map(of_roles.__getitem__, survey.near)
     first = _log_odds(signals.shape_signals(survey), weights.SHAPE, *marked)
     context = signals.context_signals(survey, _chances(first))
@@ -72,12 +72,27 @@ def _mark_odds(marks: list[str]) -> float:
 def _log_odds(measured: list[signals.Signals], bands: weights.Bands, *more: Iterable[float]) -> list[float]:
     terms = list(more)
     for part in measured:
-        odds = [
-            map(bands[name][1].__getitem__, map(bisect_left, repeat(bands[name][0]), values))
-            for name, values in part.columns.items()
-        ]
+        if part.is_rising:
+            terms.append(_rising_odds(part.columns, bands))
+            continue
+        odds = [_banded(values, *bands[name]) for name, values in part.columns.items()]
         terms += [part.for_blocks(map(sum, zip(*odds, strict=True)))] if part.groups else odds
     return list(map(sum, zip(*terms, strict=True)))
+
+
+def _banded(values: Iterable[float], edges: list[float], odds: list[float]) -> list[float]:
+    return [odds[bisect_left(edges, value)] for value in values]
+
+
+def _rising_odds(columns: signals.Columns, bands: weights.Bands) -> Iterable[float]:
+    """Finds the block at which each band starts, which is less work than finding each block's band."""
+    steps = [0.0] * (max(map(len, columns.values())) + 1)
+    for name, values in columns.items():
+        edges, odds = bands[name]
+        steps[0] += odds[0]
+        for edge, (below, above) in zip(edges, pairwise(odds), strict=True):
+            steps[bisect_right(values, edge)] += above - below
+    return accumulate(steps[:-1])
 
 
 def _chances(log_odds: list[float]) -> list[float]:

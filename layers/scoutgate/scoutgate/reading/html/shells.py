@@ -34,7 +34,7 @@ def is_shell(survey: Survey, has_scripts: bool) -> bool:
         return sum(survey.prose) <= _LONGEST_SHELL and (has_scripts or survey.headline is None)
     own = [block for block, roles in plain if _FRAME_ROLES.isdisjoint(roles)]
     if has_scripts and sum(block.size - block.linked for block in own) <= _MOST_BESIDE_MOUNT_POINT:
-        mounts = survey.outline.boxes[0].element.select(_MOUNT_POINTS)[:8]
+        mounts = survey.outline.body.select(_MOUNT_POINTS)[:8]
         if any(map(_is_empty, mounts)):
             return True
     return is_script_shell("\n\n".join(block.text for block in own if block.linked < block.size))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
 from scoutgate.reading.html.roles import ALL_ROLES, Roles
@@ -20,6 +21,8 @@ class Signals(NamedTuple):
     columns: Columns
     groups: Sequence[int] = ()
     group_of_block: Sequence[int] = ()
+    # Whether no column ever falls from one block to the next.
+    is_rising: bool = False
 
     def for_blocks(self, values: Iterable[float]) -> Iterable[float]:
         """Given a value for each row, the value for each block."""
@@ -47,7 +50,8 @@ def shape_signals(survey: Survey) -> list[Signals]:
     blocks, total = outline.blocks, outline.total_size
     count, page_prose = len(blocks), prose[0]
     linked_sizes = [block.linked for block in blocks]
-    linked, inside = outline.totals(linked_sizes), outline.totals([1] * count)
+    linked = outline.totals(linked_sizes)
+    starts, ends, wider = outline.block_starts, outline.block_ends, survey.wider
     texts = [block.text for block in blocks]
     copies, kind_counts = Counter(texts), Counter(kinds)
     kind_prose, kind_linked = survey.by_kind(survey.prose), survey.by_kind(linked_sizes)
@@ -57,14 +61,18 @@ def shape_signals(survey: Survey) -> list[Signals]:
     before = [0, *accumulate(survey.prose)]
     all_prose = before.pop() + 1
     headline = survey.headline or 0
-    meeting = _meeting_points(survey)
-    parents = survey.widen(outline.indexes)
-    nearby = survey.widen(parents)
+    # For each block, the smallest box that holds the headline too.
+    meeting = outline.innermost(sorted(survey.around_headline))
+    parents = [wider[index] for index in outline.indexes]
+    nearby = [wider[index] for index in parents]
     of_blocks: Columns = {
         "size": outline.sizes,
         "linked": [block.linked / block.size for block in blocks],
-        "ending": [text.endswith(SENTENCE_ENDS) - text.endswith(CUT_SHORT) * 2 for text in texts],
+        "ending": [-1 if text.endswith(CUT_SHORT) else text[-1] in SENTENCE_ENDS for text in texts],
         "copies": list(map(copies.__getitem__, texts)),
+        "cards": _cards(survey),
+    }
+    of_places: Columns = {
         "blocks_after_headline": [20] * count
         if survey.headline is None
         else range(-headline, count - headline),
@@ -72,7 +80,6 @@ def shape_signals(survey: Survey) -> list[Signals]:
         "blocks_after_body_end": range(-body_end, count - body_end),
         "prose_after_headline": [amount - before[headline] for amount in before],
         "prose_before": [amount / all_prose for amount in before],
-        "cards": _cards(survey, inside),
     }
     each_kind, each_meeting, each_parent, each_nearby = (
         list(set(k)) for k in (kinds, meeting, parents, nearby)
@@ -91,11 +98,12 @@ def shape_signals(survey: Survey) -> list[Signals]:
         "linked_in_parent": [linked[i] / total[i] for i in each_parent],
     }
     of_nearby: Columns = {
-        "size_nearby": [total[i] / inside[i] for i in each_nearby],
+        "size_nearby": [total[i] / (ends[i] - starts[i]) for i in each_nearby],
         "prose_nearby": [prose[i] / page_prose for i in each_nearby],
     }
     return [
         Signals(of_blocks),
+        Signals(of_places, is_rising=True),
         Signals(of_kinds, each_kind, kinds),
         Signals(of_meetings, each_meeting, meeting),
         Signals(of_parents, each_parent, parents),
@@ -107,33 +115,35 @@ def context_signals(survey: Survey, chances: Sequence[float]) -> list[Signals]:
     """Signals from a first estimate of each block's chance of being content."""
     outline = survey.outline
     total = outline.total_size
-    expected = [chance * size for chance, size in zip(chances, outline.sizes, strict=True)]
+    expected = list(map(mul, chances, outline.sizes))
     content = outline.totals(expected)
     page_content = content[0]
     fits = [held / (size + page_content) for held, size in zip(content, total, strict=True)]
-    best = outline.span(fits.index(max(fits)))
-    confident = [chance * amount for chance, amount in zip(chances, expected, strict=True)]
-    core = outline.core(outline.totals(confident), 0.7)
-    core_chance = content[core.start] / total[core.start]
-    kind_content = survey.by_kind(expected)
-    columns: Columns = {
+    best = fits.index(max(fits))
+    core = outline.core(list(map(mul, chances, expected)), 0.7)
+    core_chance = content[core] / total[core]
+    kind_content, each_kind = survey.by_kind(expected), list(set(survey.kinds))
+    start, end = outline.block_starts[best], outline.block_ends[best]
+    of_blocks: Columns = {
         "previous_chance": [0.0, *chances[:-1]],
         "next_chance": [*chances[1:], 0.0],
-        "kind_chance": [kind_content[kind] / survey.kind_sizes[kind] for kind in survey.kinds],
-        "chance_in_best_box": [
-            chance if i in best else -1.0 for i, chance in zip(outline.indexes, chances, strict=True)
-        ],
-        "core_chance": [core_chance if i in core else -core_chance for i in outline.indexes],
+        "chance_in_best_box": [*[-1.0] * start, *chances[start:end], *[-1.0] * (len(chances) - end)],
     }
-    return [Signals(columns)]
+    of_kinds: Columns = {"kind_chance": [kind_content[kind] / survey.kind_sizes[kind] for kind in each_kind]}
+    sides = {0: -core_chance, core: core_chance}
+    return [
+        Signals(of_blocks),
+        Signals(of_kinds, each_kind, survey.kinds),
+        Signals({"core_chance": [*sides.values()]}, [*sides], outline.innermost([core])),
+    ]
 
 
 def markups(survey: Survey) -> list[Markup]:
-    classes = survey.box_classes
+    classes = survey.outline.classes
     return [
         (
             block.tag,
-            "link" if 2 * block.linked > block.size else "long" if block.size >= SHORTEST_PROSE else "short",
+            "link" if block.is_link else "long" if block.size >= SHORTEST_PROSE else "short",
             not classes[block.index],
             clutter,
             far,
@@ -163,18 +173,13 @@ def role_marks(near: Roles, genre: str) -> list[str]:
     return [*near, *[f"{genre} {role}" for role in near & ALL_ROLES]]
 
 
-def _meeting_points(survey: Survey) -> list[int]:
-    """For each block, the smallest box that holds the headline too."""
-    points = [0] * len(survey.outline.boxes)
-    for index, parent in enumerate(survey.outline.parents):
-        points[index] = index if index in survey.around_headline else points[parent]
-    return [points[index] for index in survey.outline.indexes]
-
-
-def _cards(survey: Survey, inside: list[float]) -> list[int]:
+def _cards(survey: Survey) -> list[int]:
     """For each block, how many like it there are of the outermost repeated box around it."""
-    copies = Counter(survey.box_kinds)
-    cards = [0] * len(inside)
-    for index, (parent, kind) in enumerate(zip(survey.outline.parents, survey.box_kinds, strict=True)):
-        cards[index] = cards[parent] or (copies[kind] if inside[index] > 1 and copies[kind] > 2 else 0)
-    return [cards[index] for index in survey.outline.indexes]
+    outline, copies = survey.outline, Counter(survey.box_kinds)
+    cards = [0] * len(outline.blocks)
+    done = 0
+    for kind, start, end in zip(survey.box_kinds, outline.block_starts, outline.block_ends, strict=False):
+        if start >= done and end - start > 1 and copies[kind] > 2:
+            cards[start:end] = [copies[kind]] * (end - start)
+            done = end
+    return cards

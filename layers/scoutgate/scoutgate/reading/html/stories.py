@@ -1,6 +1,5 @@
 """Rules, set by hand, that find what follows a story and is no part of it."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,14 +10,14 @@ from scoutgate.reading.html.survey import CUT_SHORT, Survey
 _SHORTEST_STORY = 500
 # Where the models are this sure, the "teasers" are the items of a list that the page is about.
 _SURE = 0.7
-_POST_BODY = re.compile(r"entry-content|post-content|article-body|article-content|story-body")
+_POST_BODIES = ("entry-content", "post-content", "article-body", "article-content", "story-body")
 
 
 def is_story(survey: Survey) -> bool:
     """Whether the page says that it is an article, or has one body with the class that blogs give a post."""
     if survey.genre != "other":
         return survey.genre == "story"
-    return len(_POST_BODY.findall(" ".join(survey.box_classes))) == 1
+    return sum(map(" ".join(survey.outline.classes).count, _POST_BODIES)) == 1
 
 
 def comment_blocks(survey: Survey, kept: set[int]) -> set[int]:
@@ -65,12 +64,12 @@ def teaser_blocks(survey: Survey, kept: set[int], chances: Sequence[float]) -> s
 def later_story_blocks(survey: Survey) -> set[int]:
     """An endless page goes on with more stories, each an <article> like the first with its own headline."""
     outline = survey.outline
-    first = max((i for i in survey.around_headline if outline.boxes[i].tag == "article"), default=None)
+    first = max((i for i in survey.around_headline if outline.tags[i] == "article"), default=None)
     if first is None or survey.box_prose[first] < _SHORTEST_STORY:
         return set()
-    later = range(outline.span(first).stop, len(outline.boxes))
+    later = range(outline.span(first).stop, len(outline.tags))
     spans = [outline.span(index) for index in later if survey.box_kinds[index] == survey.box_kinds[first]]
-    return {index for span in spans if any(outline.boxes[i].tag == "h1" for i in span) for index in span}
+    return {index for span in spans if any(outline.tags[i] == "h1" for i in span) for index in span}
 
 
 def _story_box(survey: Survey, kept: set[int]) -> int | None:

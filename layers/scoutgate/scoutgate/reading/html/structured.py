@@ -21,7 +21,7 @@ _MOST_ITEMS = 2000
 class Claims:
     def __init__(self, page: turbohtml.Document) -> None:
         self.meta: dict[str, str] = {}
-        for tag in page.iter_elements("meta"):
+        for tag in page.select("meta"):
             name = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv")
             if name and (content := (tag.attr("content") or "").strip()):
                 self.meta.setdefault(name.strip().lower(), content)

@@ -1,12 +1,13 @@
 """What the models and the rules both need to know about a page's blocks."""
 
 from collections.abc import Sequence
-from itertools import islice
+from functools import cache
+from itertools import count, pairwise
 
-from scoutgate.reading.html.outline import HEADINGS, Box, Outline
-from scoutgate.reading.html.roles import ALL_ROLES, CLUTTER, NO_ROLES, Roles, other_names, roles_in, roles_of
+from scoutgate.reading.html.outline import HEADINGS, Outline
+from scoutgate.reading.html.roles import ALL_ROLES, CLUTTER, NO_ROLES, Roles, other_names, with_roles
 
-SENTENCE_ENDS = tuple('.!?。！？।؟۔։።”"»」')
+SENTENCE_ENDS = frozenset('.!?。！？।؟۔։።”"»」')
 CUT_SHORT = ("...", "…", "…]", "...]")
 SHORTEST_PROSE = 80
 
@@ -15,6 +16,7 @@ _BULKY_CLUTTER = frozenset({"comments", "related", "footer", "popup"})
 _NEVER_LAYOUT = frozenset({"footer", "popup"})
 _FORUM_CLUTTER = CLUTTER - {"comments"}
 _SECTION_ROLES = frozenset({"comments", "related", "reviews", "signup", "share", "byline"})
+_LONGEST_LABEL = 150
 # With less prose than this beside its comments, a page is a thread and not a story.
 _LONGEST_OPENING_POST = {"other": 400, "story": 150}
 
@@ -27,24 +29,28 @@ class Survey:
         blocks = outline.blocks
         self.prose = [b.size - b.linked if b.size >= SHORTEST_PROSE else 0 for b in blocks]
         self.box_prose = outline.totals([p + b.size / 10 for p, b in zip(self.prose, blocks, strict=True)])
+        # The numbers of the blocks that are headings.
+        self.headings = [number for number, block in enumerate(blocks) if block.tag in HEADINGS]
         self.headline = self._headline(title[:300].lower())
         self.around_headline = outline.lineage(blocks[self.headline or 0].index)
         # For each box, the nearest one around it with more text. Mere wrappers do not count.
         self.wider = self._wider()
-        self.box_classes = [box.element.attr("class") or "" for box in outline.boxes]
         self.box_kinds = self._kinds()
         self.kinds = [self.box_kinds[index] for index in outline.indexes]
         self.kind_sizes = self.by_kind(outline.sizes)
         # The roles of the boxes around a block, of the very large ones, and of its section's heading.
         self.near, self.far = self._roles()
         self.under = self._section_roles()
-        self.clutter = [not CLUTTER.isdisjoint(roles) for roles in self.near]
+        self.role_sets = set(self.near)
+        self.clutter = self.has_role(CLUTTER)
         self.genre = "forum" if genre in _LONGEST_OPENING_POST and self._is_thread(genre) else genre
         if self.genre == "forum":
-            self.clutter = [not _FORUM_CLUTTER.isdisjoint(roles) for roles in self.near]
+            self.clutter = self.has_role(_FORUM_CLUTTER)
 
-    def widen(self, indexes: list[int]) -> list[int]:
-        return list(map(self.wider.__getitem__, indexes))
+    def has_role(self, wanted: Roles) -> list[bool]:
+        """For each block, whether any of these roles is near it."""
+        matching = {roles for roles in self.role_sets if not wanted.isdisjoint(roles)}
+        return list(map(matching.__contains__, self.near))
 
     def by_kind(self, values: Sequence[float]) -> list[float]:
         """Given a value for each block, the sum for each kind."""
@@ -55,16 +61,16 @@ class Survey:
 
     def _headline(self, title: str) -> int | None:
         """The heading that the page's title repeats, or else the first h1."""
+        blocks = self.outline.blocks
         ranked = [
-            (block.tag == "h1", block.size > 10 and block.text.lower() in title, -n)
-            for n, block in enumerate(self.outline.blocks)
-            if block.tag in HEADINGS
+            (blocks[n].tag == "h1", blocks[n].size > 10 and blocks[n].text.lower() in title, -n)
+            for n in self.headings
         ]
         is_h1, in_title, place = max(ranked, default=(False, False, 0))
         return -place if in_title or is_h1 else None
 
     def _wider(self) -> list[int]:
-        total, wider = self.outline.total_size, [0] * len(self.outline.boxes)
+        total, wider = self.outline.total_size, [0] * len(self.outline.tags)
         for index, parent in enumerate(self.outline.parents):
             wider[index] = parent if total[parent] > total[index] else wider[parent]
         return wider
@@ -72,33 +78,49 @@ class Survey:
     def _kinds(self) -> list[int]:
         """Boxes of one kind have the same path of tags and classes, as a template's copies do."""
         outline = self.outline
+        name_in = {names: names.partition(" ")[0].rstrip("0123456789") for names in set(outline.classes)}
         first: dict[tuple[int, str, str], int] = {}
-        kinds = [0] * len(outline.boxes)
-        for box, parent, names in zip(outline.boxes, outline.parents, self.box_classes, strict=True):
-            name = names and names.partition(" ")[0].rstrip("0123456789")
-            kinds[box.index] = first.setdefault((kinds[parent], box.tag, name), box.index)
+        kinds = [0] * len(outline.tags)
+        for index, parent, tag, names in zip(count(), outline.parents, outline.tags, outline.classes):
+            kinds[index] = first.setdefault((kinds[parent], tag, name_in[names]), index)
         return kinds
 
     def _roles(self) -> tuple[list[Roles], list[Roles]]:
-        outline, prose = self.outline, self.box_prose
-        boxes, half = outline.boxes, prose[0] / 2
-        near, far = [NO_ROLES] * len(boxes), [NO_ROLES] * len(boxes)
-        titles = self._box_titles()
-        named = set(boxes[0].element.select("[id], [role], [itemprop]"))
+        outline, names = self.outline, self._box_names()
+        near, far = self._roles_of_large_boxes(names)
         # A template's copies have the same roles, and share one set of them.
-        known: dict[tuple[Roles, str, str], Roles] = {}
-        for box, parent, names in islice(zip(boxes, outline.parents, self.box_classes, strict=True), 1, None):
-            index, around = box.index, near[parent]
-            far[index] = far[parent]
-            if box.element in named:
-                names = other_names(box, names, titles.get(index, "")) + names
-            if prose[index] <= half:
-                if (roles := known.get(key := (around, box.tag, names))) is None:
-                    own = roles_of(box.tag, names)
-                    roles = known[key] = around if own <= around else around | own
-                near[index] = roles
-                continue
-            near[index], roles = around, roles_of(box.tag, names)
+        add_roles = cache(with_roles)
+        of_boxes: list[Roles] = []
+        for index, parent, tag, name in zip(count(), outline.parents, outline.tags, names):
+            of_boxes.append(near[index] if index in near else add_roles(of_boxes[parent], name, tag))
+        for index, opener in outline.openers.items():
+            # A short block is often one span or link, which carries the class.
+            size = outline.own_size[index]
+            is_short = 0 < size <= _LONGEST_LABEL and outline.tags[index] not in HEADINGS
+            if is_short and (classes := opener.attr("class")) and 2 * len(opener.text) > size:
+                of_boxes[index] = add_roles(of_boxes[index], classes)
+        return [of_boxes[index] for index in outline.indexes], [
+            far[index] for index in outline.innermost([*far])
+        ]
+
+    def _box_names(self) -> list[str]:
+        """For each box, its id, role, item property and classes."""
+        outline = self.outline
+        names, titles = outline.classes.copy(), self._box_titles()
+        for element in outline.body.select("[id], [role], [itemprop]"):
+            if (index := outline.places.get(element)) and outline.elements[index] == element:
+                title = titles.get(index, "")
+                names[index] = other_names(element, outline.tags[index], names[index], title) + names[index]
+        return names
+
+    def _roles_of_large_boxes(self, names: list[str]) -> tuple[dict[int, Roles], dict[int, Roles]]:
+        """The near and far roles of the boxes with most of the page's prose, from the body inwards."""
+        outline, prose = self.outline, self.box_prose
+        half = prose[0] / 2
+        near, far = {0: NO_ROLES}, {0: NO_ROLES}
+        for index in [index for index, held in enumerate(prose) if held > half][1:]:
+            roles, parent = with_roles(NO_ROLES, names[index], outline.tags[index]), outline.parents[index]
+            near[index], far[index] = near[parent], far[parent]
             if "footer" in roles and self.headline is None and self._is_mostly_links(index):
                 # The page is nothing but its footer.
                 near[index] |= roles
@@ -110,53 +132,37 @@ class Survey:
             else:
                 near[index] |= roles & _BULKY_CLUTTER
                 far[index] |= roles & ALL_ROLES
-        of_blocks = [
-            _with_inline_roles(block, near[block.index])
-            if block.opener and block.size <= 150
-            else near[block.index]
-            for block in outline.blocks
-        ]
-        return of_blocks, [far[index] for index in outline.indexes]
+        return near, far
 
     def _is_mostly_links(self, index: int) -> bool:
         outline = self.outline
-        inside = outline.boxes[index : outline.span(index).stop]
-        return 2 * sum(box.linked for box in inside) > outline.total_size[index]
+        inside = outline.blocks[outline.block_starts[index] : outline.block_ends[index]]
+        return 2 * sum(block.linked for block in inside) > outline.total_size[index]
 
     def _box_titles(self) -> dict[int, str]:
         """The heading that opens a box. Only wrappers come between them, so their numbers are in a run."""
-        boxes, titles = self.outline.boxes, {}
-        for block in self.outline.blocks:
-            index = block.index - 1
-            while block.tag in HEADINGS and index > 0 and not boxes[index].size:
-                titles[index] = block.text
-                index -= 1
+        blocks, titles = self.outline.blocks, {}
+        for number in self.headings:
+            for index in range(blocks[number - 1].index + 1 if number else 1, blocks[number].index):
+                titles[index] = blocks[number].text
         return titles
 
     def _section_roles(self) -> list[Roles]:
-        found = []
-        named, scope = NO_ROLES, 0
-        for block in self.outline.blocks:
-            if block.tag in HEADINGS:
-                named = roles_in(block.text) & _SECTION_ROLES if block.size < 40 else NO_ROLES
-                scope = self.wider[block.index]
-            elif named and self.wider[block.index] < scope:
-                named = NO_ROLES
-            found.append(named)
+        blocks, wider = self.outline.blocks, self.wider
+        found = [NO_ROLES] * len(blocks)
+        for start, end in pairwise([*self.headings, len(blocks)]):
+            heading = blocks[start]
+            if heading.size < 40 and (named := with_roles(NO_ROLES, heading.text) & _SECTION_ROLES):
+                for number in range(start, end):
+                    if wider[blocks[number].index] < wider[heading.index]:
+                        break
+                    found[number] = named
         return found
 
     def _is_thread(self, genre: str) -> bool:
-        if not any("comments" in roles for roles in set(self.near)):
+        if not any("comments" in roles for roles in self.role_sets):
             return False
         rows = list(zip(self.outline.blocks, self.near, self.prose, self.clutter, strict=True))
         in_comments = sum(block.size - block.linked for block, roles, _, _ in rows if "comments" in roles)
         beside = sum(prose for _, _, prose, clutter in rows if not clutter)
         return beside < min(in_comments / 2, _LONGEST_OPENING_POST[genre])
-
-
-def _with_inline_roles(block: Box, around: Roles) -> Roles:
-    """A short block is often one span or link, which carries the class."""
-    first = block.opener
-    if first is None or block.tag in HEADINGS or not (names := first.attr("class")):
-        return around
-    return around | roles_in(names) if 2 * len(first.text) > block.size else around

@@ -14,12 +14,12 @@ _NEVER_A_REPLY = frozenset({"signature", "controls", "signup", "advert", "popup"
 
 def reply_blocks(survey: Survey, kept: set[int], kept_size: list[float]) -> set[int]:
     """A reply counts however short it is, and however deep in the thread."""
-    outline, classes = survey.outline, survey.box_classes
+    outline, classes = survey.outline, survey.outline.classes
     # The classes of a post's body are those around kept sentences.
     holders = {
         outline.parents[block.index] if block.tag == "p" else block.index
         for block in outline.blocks
-        if block.index in kept and block.size > _SHORTEST_POST and block.text.endswith(SENTENCE_ENDS)
+        if block.index in kept and block.size > _SHORTEST_POST and block.text[-1] in SENTENCE_ENDS
     }
     bodies: dict[str, list[int]] = {classes[index]: [] for index in holders if classes[index]}
     # A box with most of the page holds the whole thread.

@@ -1,12 +1,13 @@
 """Cuts the page's tree down to the chosen blocks."""
 
 import re
-from itertools import pairwise
+from itertools import filterfalse, pairwise
+from operator import mul
 from typing import Any
 
 from turbohtml import Element, Text
 
-from scoutgate.reading.html.outline import BLOCK_TAGS, HEADINGS, Box, Outline
+from scoutgate.reading.html.outline import BLOCK_TAGS, HEADINGS, Outline
 
 # Without text, these would still leave a mark.
 _MARKED = (*HEADINGS, "img", "iframe", "li", "hr", "blockquote", "pre", "table")
@@ -17,59 +18,61 @@ _SHARE_AROUND_PICTURE = 0.8
 
 
 def trim(outline: Outline, kept: list[bool]) -> None:
-    boxes, parents = outline.boxes, outline.parents
-    kept_size = outline.totals([size * keep for size, keep in zip(outline.sizes, kept, strict=True)])
-    for box, parent, size in zip(boxes, parents, kept_size, strict=True):
-        if not size and kept_size[parent]:
-            if boxes[parent].size:
+    kept_size = outline.totals(list(map(mul, outline.sizes, kept)))
+    for element, tag, parent, size in zip(
+        outline.elements, outline.tags, outline.parents, kept_size, strict=True
+    ):
+        if size:
+            if tag not in BLOCK_TAGS and element != outline.body:
+                element.tag = "div"
+        elif kept_size[parent]:
+            if outline.own_size[parent]:
                 # An empty block still parts the text on either side.
-                box.element.insert_before(Element("div"))
-            box.element.extract()
-        elif size and box.index and box.tag not in BLOCK_TAGS:
-            box.element.tag = "div"
+                element.insert_before(Element("div"))
+            element.extract()
     _remove_textless(outline, kept_size)
     links: set[Element] = set()
     for block, keep in zip(outline.blocks, kept, strict=True):
         if not keep:
-            for node in block.nodes if kept_size[block.index] else ():
-                node.extract()
+            if kept_size[block.index]:
+                for node in block.nodes:
+                    node.extract()
             continue
-        if block.tag != "pre":
-            _part_neighbours(block)
-        if block.link and block.link not in links and block.tag not in ("pre", "table"):
+        element = outline.elements[block.index]
+        if len(block.nodes) > 1 and block.tag != "pre":
+            _part_neighbours(element, block.nodes)
+        if (link := outline.links.get(element)) is None:
+            continue
+        if link not in links and block.tag not in ("pre", "table"):
             # Markdown has no link around blocks, so a teaser's first block takes it.
-            links.add(block.link)
+            links.add(link)
             if kept_size[block.index] == block.size:
-                block.element.wrap_children(Element("a", {"href": block.link.attr("href")}))
-        if block.link:
-            block.link.tag = "div"
+                element.wrap_children(Element("a", {"href": link.attr("href")}))
+        link.tag = "div"
 
 
 def _remove_textless(outline: Outline, kept_size: list[float]) -> None:
-    places = dict(outline.places)
-    for element in [e for e in outline.boxes[0].element.iter_elements(_MARKED) if e not in places]:
+    places = outline.places.copy()
+    for element in list(filterfalse(places.__contains__, outline.body.iter_elements(_MARKED))):
         path: list[Any] = [element]
         while path[-1] not in places:
             path.append(path[-1].parent)
-        box, _ = place = places[path[-1]]
-        places.update(dict.fromkeys(path, place))
-        is_solid = kept_size[box.index] >= _SHARE_AROUND_PICTURE * outline.total_size[box.index]
+        index = places[path[-1]]
+        places.update(dict.fromkeys(path, index))
+        is_solid = kept_size[index] >= _SHARE_AROUND_PICTURE * outline.total_size[index]
         if not is_solid or element.tag not in ("img", "iframe", "hr"):
             element.extract()
 
 
-def _part_neighbours(box: Box) -> None:
+def _part_neighbours(box: Element, nodes: list[Text]) -> None:
     """Style sheets set "<span>Price</span><span>$5</span>" apart. Without them it takes a blank."""
-    for before, after in pairwise(box.nodes):
-        left, right = before.data[-1], after.data[0]
-        if not (left.isalnum() or left in ".:%)") or not (right.isalnum() or right in "$€£"):
+    for before, after in pairwise(nodes):
+        if not ((left := before.data[-1]).isalnum() or left in ".:%)"):
+            continue
+        if not ((right := after.data[0]).isalnum() or right in "$€£"):
             continue
         holder, other = after.parent, before.parent
-        if (
-            not isinstance(holder, Element)
-            or not isinstance(other, Element)
-            or box.element in (holder, other)
-        ):
+        if not isinstance(holder, Element) or not isinstance(other, Element) or box in (holder, other):
             continue
         if holder.tag not in ("span", "a", "time") or holder.closest("code, tt, kbd, samp"):
             continue

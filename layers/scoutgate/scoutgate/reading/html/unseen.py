@@ -1,6 +1,7 @@
 """Removes what is never content: scripts, controls, hidden text and a site's landmarks."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote
 
@@ -14,8 +15,9 @@ _NEVER_TEXT = (
     *("audio", "video", "source", "map", "noembed", "noframes", "select", "datalist", "input", "textarea"),
     *("rp", "rt", "wbr"),
 )
-_LANDMARK_ROLES = frozenset(
-    {"navigation", "contentinfo", "search", "menu", "menubar", "dialog", "alertdialog", "tooltip"}
+_LANDMARKS = (
+    "nav, dialog, [role]:is([role=navigation], [role=contentinfo], [role=search], [role=menu], [role=menubar], "
+    "[role=dialog], [role=alertdialog], [role=tooltip])"
 )
 _UNFOLDING = ":is(h2, h3, h4, h5, dt, th, p) > *, [aria-controls], [role=tab]"
 _API_ENTRY = re.compile(
@@ -31,6 +33,8 @@ _LONGEST_BUTTON = 25
 
 def unpack_templates(body: Element) -> None:
     """Puts in place the content that a server sent in templates."""
+    if not contains(body, ("template",)):
+        return
     _place_streamed_parts(body)
     for shadow in outermost(body.select("template[shadowrootmode]")):
         shadow.replace_with(Element("div", children=[node for content in shadow for node in content]))
@@ -38,10 +42,7 @@ def unpack_templates(body: Element) -> None:
 
 def remove_landmarks(body: Element) -> None:
     """Removes what the markup calls navigation, a dialog or the like."""
-    marked = body.select("nav, dialog, [role]")
-    for landmark in outermost(
-        e for e in marked if e.tag in ("nav", "dialog") or e.attr("role") in _LANDMARK_ROLES
-    ):
+    for landmark in outermost(body.select(_LANDMARKS)):
         # An unclosed <nav> swallows the rest of the page.
         if (
             landmark.tag == "nav"
@@ -63,7 +64,7 @@ def remove_controls(body: Element) -> None:
         frame.clear()
 
 
-def remove_unseen(body: Element, style_sheet: str) -> None:
+def remove_unseen(body: Element, styles: Sequence[Element]) -> None:
     for fallback in outermost(body.iter_elements("noscript")):
         if length(fallback) <= _LONGEST_NOTICE:
             # A lazy loader's picture is a placeholder, and the real one follows it here.
@@ -71,7 +72,7 @@ def remove_unseen(body: Element, style_sheet: str) -> None:
             if before and before.matches("img[src^='data:']") and (image := fallback.find("img")):
                 before.attrs["src"] = image.attr("src")
             fallback.extract()
-    remove_hidden(body, style_sheet)
+    remove_hidden(body, styles)
     for button in outermost(body.iter_elements("button")):
         _judge_button(button)
 

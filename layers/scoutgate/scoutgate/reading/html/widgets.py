@@ -78,10 +78,12 @@ def label_tabs(body: Element) -> None:
 
 def missing_tabs_note(outline: Outline, kept: list[bool]) -> tuple[str, ...]:
     """Names the tabs beside kept ones whose panels the page does not hold."""
-    labels = [
-        block for block in compress(outline.blocks, kept) if block.size <= _LONGEST_LABEL and block.opener
-    ]
-    names = next(filter(None, (block.element.attr(_OTHER_TABS) for block in labels)), None)
+    labels = (
+        outline.elements[index]
+        for index in compress(outline.indexes, kept)
+        if outline.classes[index] == TAB_LABEL
+    )
+    names = next(filter(None, (label.attr(_OTHER_TABS) for label in labels)), None)
     return (f"Tabs that load only when clicked were not read: {without_controls(names)}.",) if names else ()
 
 
