@@ -15,7 +15,7 @@ from scoutgate.reading.source import Source
 from scoutgate.reading.text import read_text
 
 _END_TAG_OR_ENTITY = re.compile(r"</\w+>|<(?:br|p|img)\b|&#?\w+;")
-_CDATA = re.compile(r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
+_CDATA = re.compile(r"<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+)(?:\]\]>)?")
 _ENTRY_START = re.compile(r"<(?:item|entry)[\s>]")
 _ENCLOSURE = re.compile(r"""<enclosure\s[^<>]*?url=["']([^"'<>]+)""")
 _DESCRIPTION = re.compile(r"<(?:media:description|itunes:summary)[^<>]*>([^<]+)")

@@ -27,7 +27,8 @@ _METADATA_PART = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")
 _UNSAFE_LINK = re.compile(
     r"(?i)\[((?:[^\[\]\\\n]|\\.)*+)\]\((?:<(?:javascript|vbscript|data):[^>\n]*+>|(?:javascript|vbscript|data):[^)\s]*+)\)"
 )
-_BOOKMARK = re.compile(r'(?m)^<a id="([^"]++)"></a>\n\n|<a id="([^"]++)"></a>')
+# One that fills a paragraph takes its blank line with it.
+_BOOKMARK = re.compile(r'<a id="(?:(?<![^\n]<a id=")([^"]++)"></a>\n\n|([^"]++)"></a>)')
 _OLD_FORMAT = "Raised text is not marked in this older Office format: 10^6 reads as 106."
 _DAMAGED = "The document is damaged or incomplete."
 _ENCRYPTED = "The document is encrypted and needs a password."

@@ -18,7 +18,7 @@ _RAISING_STYLE = re.compile(
     rb'<style:text-properties [^<>]*?style:text-position="(?:super|[1-9])'
 )
 _SPAN = re.compile(rb'<text:span text:style-name="([^"]++)">' + _NUMBER)
-_RAISED_IN_RTF = re.compile(rb"(?<!\\)\\super(?![a-z])(?:\s*+\\[a-z]++-?\d*+){0,30}+\s*+(?=-?\d)")
+_RAISED_IN_RTF = re.compile(rb"\\super(?<!\\\\super)(?![a-z])(?:\s*+\\[a-z]++-?\d*+){0,30}+\s*+(?=-?\d)")
 
 
 def mark_in_xml(xml: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from scoutgate.reading.pdf.characters import BREAK_HYPHEN
@@ -40,12 +41,23 @@ class Spelling:
     """The document's own words, which tell "exam-ple" from "well-known" at the end of a line."""
 
     def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = list(texts)
+
+    @cached_property
+    def _tokens(self) -> set[str]:
         tokens: set[str] = set()
-        for text in texts:
+        for text in self._texts:
             tokens.update(text.lower().split())
-        vocabulary = " ".join(tokens)
-        self._words = set(re.findall(rf"[\w{BREAK_HYPHEN}{_KOREAN_BREAK}]+", vocabulary))
-        self._compounds = set(re.findall(r"\b(\w++)-(?=(\w+))", vocabulary))
+        return tokens
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(re.findall(rf"[\w{BREAK_HYPHEN}{_KOREAN_BREAK}]+", " ".join(self._tokens)))
+
+    @cached_property
+    def _compounds(self) -> set[tuple[str, str]]:
+        hyphenated = " ".join([token for token in self._tokens if "-" in token])
+        return set(re.findall(r"\b(\w++)-(?=(\w+))", hyphenated))
 
     def mend(self, text: str) -> str:
         if BREAK_HYPHEN not in text and _KOREAN_BREAK not in text:

@@ -19,9 +19,10 @@ _ACCENTS = dict(
 ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _LETTER = rf"[^\W\d_{_RTL}]"
 _NUMBER = r"\d+(?:[.,:/٫٬-]\d+)*%?"
-_LEFT_TO_RIGHT_RUN = re.compile(rf"(?:{_NUMBER})?{_LETTER}(?:[^{_RTL}]*[^\W_{_RTL}])?|{_NUMBER}")
-_RIGHT_TO_LEFT_RUN = re.compile(rf"[{_RTL}](?:(?:[{_RTL}]|[\W\d])*[{_RTL}])?")
-_PRESENTATION_FORMS = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
+# These are slow to compile, so that is left until a page needs them.
+_LEFT_TO_RIGHT_RUN = rf"(?:{_NUMBER})?{_LETTER}(?:[^{_RTL}]*[^\W_{_RTL}])?|{_NUMBER}"
+_RIGHT_TO_LEFT_RUN = rf"[{_RTL}](?:(?:[{_RTL}]|[\W\d])*[{_RTL}])?"
+_PRESENTATION_FORMS = "[\ufb1d-\ufdff\ufe70-\ufefc]+"
 _BRACKETS = {bracket: pair for pair in ("()", "[]", "«»") for bracket in pair}
 
 
@@ -48,8 +49,8 @@ def is_right_to_left(text: str) -> bool:
 
 def reading_order(drawn: str) -> str:
     """A line that is given from left to right, in the order in which it is read."""
-    text = _read_leftwards(drawn) if is_right_to_left(drawn) else _RIGHT_TO_LEFT_RUN.sub(_read_run, drawn)
-    return _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = _read_leftwards(drawn) if is_right_to_left(drawn) else re.sub(_RIGHT_TO_LEFT_RUN, _read_run, drawn)
+    return re.sub(_PRESENTATION_FORMS, lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 def _read_run(run: re.Match[str]) -> str:
@@ -57,7 +58,7 @@ def _read_run(run: re.Match[str]) -> str:
 
 
 def _read_leftwards(drawn: str) -> str:
-    text = _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], drawn)[::-1]
+    text = re.sub(_LEFT_TO_RIGHT_RUN, lambda run: run[0][::-1], drawn)[::-1]
 
     def face(found: re.Match[str]) -> str:
         # Some writers store a mirrored bracket and some do not. One that follows a blank opens.
