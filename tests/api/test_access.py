@@ -2,9 +2,11 @@
 
 import json
 import re
+from itertools import permutations
 
 import httpx
 import pytest
+from starlette.routing import compile_path
 
 from scoutgate.api.core import functions
 from tests.harness import bearer, ok, outcomes, refused
@@ -142,8 +144,8 @@ def test_a_private_base_url_works_if_listed_and_is_otherwise_refused_when_saved(
     assert refused(listed.fetch(f"{private}/search"), 400)["code"] == "private_address"
 
 
-def test_routes_can_be_loaded_one_function_at_a_time():
-    """A path that two functions shared, or that an earlier one's pattern matched, would lose the later routes."""
-    *earlier, last = ({each.path for each in functions.endpoints(name)} for name in functions.MODULES)
-    paths = [path for served in earlier for path in served]
-    assert len({*paths, *last}) == len(paths) + len(last) and not any("{" in path for path in paths)
+def test_routes_can_be_loaded_one_module_at_a_time():
+    """A path that two modules shared, or that another's pattern matched, would lose the routes loaded later."""
+    served = [{each.path for each in functions.endpoints_in(module)} for module in functions.modules()]
+    for ours, theirs in permutations(served, 2):
+        assert not [(one, other) for one in ours for other in theirs if compile_path(one)[0].fullmatch(other)]

@@ -3,65 +3,66 @@
 import io
 import re
 import sys
+from collections import UserDict
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from scoutgate import __version__
-from scoutgate.cli.commands import (
-    backup,
-    combos,
-    compare,
-    configuration,
-    history,
-    import_env,
-    keys,
-    mcp,
-    people,
-    providers,
-    reports,
-    search,
-    server,
-    settings,
-    stack,
-)
 from scoutgate.cli.failures import CommandError, Exit
 from scoutgate.cli.session import Session, session_of
 from scoutgate.model.errors import GatewayError
 
-web = typer.Typer(help="Read pages.", no_args_is_help=True)
-web.command()(search.fetch)
-media = typer.Typer(help="Manage vendors' accounts; search and fetch.", no_args_is_help=True)
-media.command()(search.search)
-media.add_typer(web, name="web")
-providers.app.command()(import_env.import_env)
-media.add_typer(providers.app, name="providers")
+# Each command's function or group in `commands`, in the order of the help.
+_COMMANDS = {
+    "search": "search:search",
+    "fetch": "search:fetch",
+    "mcp": "mcp:mcp",
+    "compare": "compare:compare",
+    "usage": "reports:usage",
+    "health": "reports:health",
+    "history": "history:history",
+    "audit": "history:audit",
+    "export": "configuration:export",
+    "apply": "configuration:apply",
+    "backup": "backup:backup",
+    "restore": "backup:restore",
+    "server": "server:app",
+    "media": "media:app",
+    "combo": "combos:app",
+    "key": "keys:app",
+    "people": "people:app",
+    "settings": "settings:app",
+    "stack": "stack:app",
+}
 app = typer.Typer(
     rich_markup_mode=None, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for command in (
-    search.search,
-    search.fetch,
-    mcp.mcp,
-    compare.compare,
-    reports.usage,
-    reports.health,
-    history.history,
-    history.audit,
-    configuration.export,
-    configuration.apply,
-    backup.backup,
-    backup.restore,
-):
-    app.command()(command)
-app.add_typer(server.app, name="server")
-app.add_typer(media, name="media")
-app.add_typer(combos.app, name="combo")
-app.add_typer(keys.app, name="key")
-app.add_typer(people.app, name="people")
-app.add_typer(settings.app, name="settings")
-app.add_typer(stack.app, name="stack")
+
+
+class _Commands(UserDict[str, Any]):
+    """Builds a command when it is looked up, so that a run loads no other."""
+
+    def __init__(self, shared_options: list[Any]) -> None:
+        super().__init__(dict.fromkeys(_COMMANDS))
+        self._shared_options = shared_options
+
+    def __getitem__(self, name: str) -> Any:
+        if self.data[name] is None:
+            holder, found = (
+                typer.Typer(rich_markup_mode=None),
+                resolve_name(f"scoutgate.cli.commands.{_COMMANDS[name]}"),
+            )
+            if isinstance(found, typer.Typer):
+                holder.add_typer(found, name=name)
+            else:
+                holder.command(name)(found)
+            group = typer.main.get_group(holder)
+            _hand_down(group, self._shared_options)
+            self.data[name] = group.commands[name]
+        return self.data[name]
 
 
 def _print_version(wanted: bool) -> None:
@@ -115,7 +116,8 @@ def run() -> int:
         sys.stdout.reconfigure(errors="replace")
     session = Session()
     root = typer.main.get_command(app)
-    _hand_down(root, root.params[:3])
+    assert isinstance(root, TyperGroup)
+    root.commands = _Commands(root.params[:3])
     try:
         return root.main(sys.argv[1:], "scoutgate", standalone_mode=False, obj=session) or 0
     except typer.TyperException as error:

@@ -150,10 +150,8 @@ def _remote(target: Target, address: str) -> httpx.AsyncClient:
 async def _local(target: Target, functions: tuple[str, ...]) -> AsyncIterator[httpx.AsyncClient]:
     with loading():
         from scoutgate.api.core.app import LOCAL_OWNER, App
-        from scoutgate.api.core.functions import endpoints
+        from scoutgate.api.core.functions import modules
         from scoutgate.model.records import Key
-
-        routes = endpoints(*functions)
     gateway = Home().open_gateway()
 
     async def authenticate(request: "Request", endpoint: "Endpoint") -> Key:
@@ -165,7 +163,7 @@ async def _local(target: Target, functions: tuple[str, ...]) -> AsyncIterator[ht
         raise Unauthenticated(f"The key in {target.key_source} is not one of this machine's, or was revoked.")
 
     try:
-        transport = httpx.ASGITransport(App(gateway, routes, authenticate, None))
+        transport = httpx.ASGITransport(App(gateway, (), authenticate, None, later=modules(*functions)))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
             yield http
     finally:

@@ -57,7 +57,7 @@ class App:
         observer: "Observer | None",
         later: Iterable[str] = (),
     ) -> None:
-        """`later` names functions whose routes are loaded, in turn, when a request matches none so far."""
+        """`later` names modules whose routes are loaded, one by one, while a request matches none so far."""
         self._gateway, self._authenticate, self._observer = gateway, authenticate, observer
         self._by_path: dict[str, dict[str, Endpoint]] = {}
         self._later = list(later)
@@ -118,9 +118,12 @@ class App:
                 return self._by_path[template]
         if not self._later:
             return {}
+        # A module is most often named after a part of its paths.
+        named = (each for each in self._later if each.rpartition(".")[2] in path.split("/"))
+        module = next(named, self._later[0])
         with loading():
-            self._add(functions.endpoints(self._later[0]))
-        del self._later[0]
+            self._add(functions.endpoints_in(module))
+        self._later.remove(module)
         return self._match(scope)
 
     async def _respond(

@@ -29,11 +29,15 @@ MODULES = {
 }
 
 
-def endpoints(*functions: str) -> list[Endpoint]:
+def modules(*functions: str) -> list[str]:
     """Of the named functions, or of all."""
-    modules = (module for function in functions or MODULES for module in MODULES[function])
-    return [
-        endpoint
-        for module in modules
-        for endpoint in import_module(f"scoutgate.api.{module}").ROUTES.endpoints
-    ]
+    return [module for function in functions or MODULES for module in MODULES[function]]
+
+
+def endpoints_in(module: str) -> list[Endpoint]:
+    found: list[Endpoint] = import_module(f"scoutgate.api.{module}").ROUTES.endpoints
+    return found
+
+
+def endpoints(*functions: str) -> list[Endpoint]:
+    return [endpoint for module in modules(*functions) for endpoint in endpoints_in(module)]

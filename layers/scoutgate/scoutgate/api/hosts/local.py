@@ -64,7 +64,7 @@ def local_app(
         missing.challenge = await sign_in.challenge(gateway, request)
         raise missing
 
-    return App(gateway, more, authenticate, observer, later=functions.MODULES)
+    return App(gateway, more, authenticate, observer, later=functions.modules())
 
 
 async def check_regularly(gateway: Gateway, observer: Observer, seconds: float = CHECK_SECONDS) -> None:

@@ -1,24 +1,22 @@
 """`GET /metrics`, in Prometheus's formats. Only the local server has it: Lambda's instances share no counters."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Info, ProcessCollector
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import Metric
 from prometheus_client.exposition import choose_encoder
 from prometheus_client.metrics import disable_created_metrics
 from starlette.responses import Response
 
 from scoutgate import __version__
-from scoutgate.admin.status import ComboState, State, Statuses
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.observe import Observer
 from scoutgate.model.errors import GatewayError
 from scoutgate.model.outcomes import Outcome
 from scoutgate.model.records import to_usd
-from scoutgate.routing.plan import Member
 from scoutgate.state.caller import RequestRecord
 
 if TYPE_CHECKING:
@@ -83,7 +81,9 @@ class MeteredObserver(Observer):
                 self._cache_hits(provider).inc(used.cache_hits)
 
     async def _scrape(self, exchange: Exchange) -> Response:
-        health = list(_health(await Statuses.now(exchange.gateway)))
+        from scoutgate.api.hosts.health_metrics import health_metrics
+
+        health = await health_metrics(exchange.gateway)
         encode, content_type = choose_encoder(exchange.request.headers.get("accept", ""))
         body = encode(_Families([*self.registry.collect(), *health]))
         return Response(body, headers={"content-type": content_type, "cache-control": "no-store"})
@@ -95,32 +95,3 @@ class _Families:
 
     def collect(self) -> Iterable[Metric]:
         return self._families
-
-
-def _health(statuses: Statuses) -> Iterator[Metric]:
-    configuration = statuses.configuration
-    providers = {
-        (adapter.id, adapter.service): statuses.of_member(Member(adapter, connections)).state
-        for adapter, connections in configuration.active.items()
-        if not adapter.built_in
-    }
-    connections = {
-        (each.provider, each.name, each.id): statuses.of_connection(each).state
-        for each in configuration.connections
-    }
-    combos = {(combo.name,): statuses.of_combo(combo).state for combo in configuration.combos.values()}
-    yield _states("provider", ["provider", "service"], providers.items(), get_args(State))
-    yield _states("connection", ["provider", "connection", "id"], connections.items(), get_args(State))
-    yield _states("combo", ["combo"], combos.items(), get_args(ComboState))
-
-
-def _states(
-    kind: str, labels: list[str], current: Iterable[tuple[tuple[str, ...], str]], states: tuple[str, ...]
-) -> Metric:
-    family = GaugeMetricFamily(
-        f"scoutgate_{kind}_state", f"1 for the state that the {kind} is in.", labels=[*labels, "state"]
-    )
-    for values, state in current:
-        for each in states:
-            family.add_metric([*values, each], each == state)
-    return family
