@@ -88,6 +88,22 @@ def test_a_fact_at_the_end_of_a_large_page_is_found(other, fact, query):
     assert fact in joined(other * (400_000 // len(other.encode())) + fact, query)
 
 
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("when did the ferry sail", "The ferry did sail in 1987."),
+        ("kapankah ferry sail", "The ferry did sail in 1987."),
+        ("ferry sail 何年", "The ferry did sail in 1987."),
+        ("ferry sail prices", "The ferry did sail for $40."),
+        ("cheapest ferry sail", "The ferry did sail for $40."),
+        ("whenever did the ferry sail", "The ferry did sail in haze."),
+    ],
+)
+def test_a_cue_in_the_query_favours_its_kind_of_answer(query, answer):
+    text = "The ferry did sail in haze.\n\nThe ferry did sail in 1987.\n\nThe ferry did sail for $40."
+    assert select_excerpts(text, queries=[query], max_chars=28) == [answer]
+
+
 def test_a_text_with_no_break_at_all_is_cut():
     [excerpt] = select_excerpts("x" * 100_000, queries=["y"], max_chars=300)
     assert 270 < len(excerpt) <= 300

@@ -74,6 +74,14 @@ def test_a_wrapped_cell_stays_one_cell(ruling):
     ]
 
 
+@pytest.mark.parametrize("turn", ["1 0 0 1 0 0", "0 1 -1 0 792 0", "-1 0 0 -1 612 792", "0 -1 1 0 -200 792"])
+def test_rules_part_cells_on_a_page_that_is_turned_any_way(turn):
+    # One-line rows in step, with no header: only the rules tell that these are two rows and not four.
+    rows = ("Lid\nSpring", "Holds\nShut"), ("Cord\nPlug", "Brings\nPower")
+    page = f"{turn} cm " + cells(XS, 300, *rows, step=24) + grid(XS[:3], (300, 326, 350))
+    assert markdown(page) == "| Lid Spring | Holds Shut |\n| --- | --- |\n| Cord Plug | Brings Power |"
+
+
 def test_a_table_stays_between_its_paragraphs():
     page = (
         lines(50, 50, *LEFT) + cells(XS, 100, *STOCK) + lines(50, 190, *RIGHT) + grid(XS, range(100, 165, 16))

@@ -8,7 +8,7 @@ from scoutgate.reading.excerpts.corpus import Corpus
 from scoutgate.reading.excerpts.definitions import Entry, find_entries
 from scoutgate.reading.excerpts.layout import Layout
 from scoutgate.reading.excerpts.passages import split_passages
-from scoutgate.reading.excerpts.query import ParsedQuery, Queries
+from scoutgate.reading.excerpts.query import Queries
 from scoutgate.reading.excerpts.request import Source
 from scoutgate.reading.excerpts.scoring import Scorer
 from scoutgate.reading.excerpts.shortlist import shortlist
@@ -48,23 +48,26 @@ class Candidates:
     def matches(self) -> list[bool]:
         """For each page, whether it has enough of any query's words."""
         pages = {self.layout.page_of[entry.start] for entry in self.entries}
+        index = self.layout.index
+        by_query = [{term: query.holders(term, index) for term in query.terms} for query in self.queries]
         return [
-            page in pages or any(self._matches(page, query) for query in self.queries)
+            page in pages or any(self._matches(page, holders) for holders in by_query)
             for page in range(len(self.layout.pages))
         ]
 
-    def _matches(self, page: int, query: ParsedQuery) -> bool:
+    def _matches(self, page: int, holders: dict[str, list[int]]) -> bool:
+        """`holders` has the passages that hold each term of one query."""
         passages, numbers = self.layout.passages, self.layout.pages[page]
         title = self.corpus.titles.texts[page]
+        untitled = [found for term, found in holders.items() if term not in title]
         in_text = [
-            found[bisect_left(found, numbers.start) : bisect_left(found, numbers.stop)]
-            for found in (query.holders(term, self.layout.index) for term in query.terms if term not in title)
+            found[bisect_left(found, numbers.start) : bisect_left(found, numbers.stop)] for found in untitled
         ]
-        in_title = len(query.terms) - len(in_text)
-        if in_title + sum(map(bool, in_text)) <= _LEAST_SHARE_OF_TERMS * len(query.terms):
+        in_title = len(holders) - len(in_text)
+        if in_title + sum(map(bool, in_text)) <= _LEAST_SHARE_OF_TERMS * len(holders):
             return False
         # A long page has most words somewhere, so two must also meet, in a paragraph or with the title.
-        if in_title or len(query.terms) <= 2:
+        if in_title or len(holders) <= 2:
             return True
         blocks = [block for found in in_text for block in {passages[number].block for number in found}]
         return len(set(blocks)) < len(blocks)

@@ -2,23 +2,19 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from scoutgate.reading.excerpts import vocabulary
 from scoutgate.reading.excerpts.comparison import PageComparison
 from scoutgate.reading.excerpts.corpus import Corpus
-from scoutgate.reading.excerpts.index import rarity
 from scoutgate.reading.excerpts.layout import Layout
+from scoutgate.reading.excerpts.matching import WordMatcher
 from scoutgate.reading.excerpts.query import ParsedQuery
 from scoutgate.reading.excerpts.weights import ACROSS_PAGES, ONE_PAGE, Evidence, Sign
 
-# Across pages these keys gain nothing, and each costs a search.
-_WITHIN_ONE_PAGE = ("root", "pair")
 # The fit backs one passage, but pages repeat each other, so the runners-up hold the answer more often than it says.
 _SHARPNESS_ACROSS_PAGES = 0.8
 _LEADERS = 50
-_QUERY_LENGTH_DAMPING = 0.35
 _MOST_OPENING_SHARE = 0.55
 # A term in more than this share of the passages names the page's subject.
 _SUBJECT_SHARE = 0.15
@@ -29,6 +25,7 @@ class Scorer:
 
     def __init__(self, corpus: Corpus, layout: Layout, entries: Sequence[range]) -> None:
         self._layout, self._has_entries = layout, bool(entries)
+        self._matcher = WordMatcher(layout)
         self.comparison = PageComparison(corpus, layout) if len(layout.pages) > 1 else None
         self._weights = ACROSS_PAGES if self.comparison else ONE_PAGE
         self.form = list(_form_evidence(corpus, layout, entries))
@@ -50,12 +47,12 @@ class Scorer:
 
     def log_odds(self, query: ParsedQuery) -> tuple[list[float], list[Sign]]:
         """And the signs behind them, other than those of `form`."""
-        first = list(word_evidence(self._layout, query))
+        first = list(self._matcher.evidence(query))
         if self.comparison:
             first += self.comparison.page_evidence(query)
         scores = self._add(self.prior, first)
         leaders = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:_LEADERS]
-        second = list(answer_evidence(self._layout, query, leaders))
+        second = list(_answer_evidence(self._layout, query, leaders))
         if self.comparison:
             second += self.comparison.agreement_evidence(query, {n: scores[n] for n in leaders})
         return self._add(scores, second), first + second
@@ -76,14 +73,10 @@ class Scorer:
 
 def _form_evidence(corpus: Corpus, layout: Layout, entries: Sequence[range]) -> Evidence:
     """The signs that need no query."""
+    passages = layout.passages
     yield "label", 1.0, layout.sections
     yield "back_matter", 1.0, layout.back_matter
-    passages = layout.passages
-    yield (
-        "opens_block",
-        1.0,
-        [numbers[0] for at, numbers in layout.blocks.items() if passages[numbers[0]].start == at],
-    )
+    yield "opens_block", 1.0, [n for n, (start, _, _, block) in enumerate(passages) if start == block]
     yield from (("in_entry", 1.0, entry) for entry in entries)
     yield from ((kind, 1.0, (number,)) for number, (_, _, kind, _) in enumerate(passages) if kind != "prose")
     # The share of a passage that folding dropped is mostly link targets.
@@ -98,52 +91,7 @@ def _form_evidence(corpus: Corpus, layout: Layout, entries: Sequence[range]) -> 
         yield "depth_if_dated" if source.published and len(layout.pages) > 1 else "depth", depths, numbers
 
 
-def word_evidence(layout: Layout, query: ParsedQuery) -> Evidence:
-    count, holding = len(layout.passages), layout.index.holding
-    rarities = {term: rarity(len(holding(term)), count) for term in query.terms if holding(term)}
-    # A long query piles up evidence faster than it gains certainty.
-    scale = (4 / max(sum(rarities.values()), 1.0)) ** _QUERY_LENGTH_DAMPING
-    for key in query.keys:
-        if (len(layout.pages) == 1 or key.kind not in _WITHIN_ONE_PAGE) and (found := holding(key.text)):
-            yield key.kind, rarity(len(found), count) * scale, found
-    for term in query.variants:
-        if found := query.variant_holders(term, layout.index):
-            strength = rarity(len(found) + len(holding(term)), count) * scale
-            yield "variant", strength, found
-            yield from _context(layout, found, strength / 2)
-    titles = set(layout.titles)
-    for term, value in rarities.items():
-        found = holding(term)
-        yield "any", scale, found
-        blocks = Counter([layout.passages[number].block for number in found])
-        in_block = rarity(len(blocks), len(layout.blocks)) ** 2 * scale
-        yield "in_block", in_block, [number for block in blocks for number in layout.blocks[block]]
-        for block, mentions in blocks.items():
-            if mentions > 1:
-                yield "repeated", value * scale * math.log(mentions), layout.blocks[block]
-        if titled := {layout.page_of[number] for number in found if number in titles}:
-            yield "in_title", value * scale, [number for number in found if layout.page_of[number] in titled]
-        yield from _context(layout, found, value * scale)
-
-
-def _context(layout: Layout, found: list[int], strength: float) -> Evidence:
-    """The passages for which a term is understood from its place nearby."""
-    count = len(layout.passages)
-    excluded = {*found, *range(count, count + 3), -1}
-    next_ones = {number + 1 for number in found}
-    yield "before", strength, next_ones - excluded
-    yield "after", strength, {number - 1 for number in found} - excluded
-    yield "near", strength, next_ones.union([n + 2 for n in found], [n + 3 for n in found]) - excluded
-    if labels := [number for number in found if number in layout.sections]:
-        yield "in_label", strength, labels
-        below = {n for label in labels if label not in layout.titles for n in layout.sections[label]}
-        yield "under_heading", strength, below
-        yield "opens_under", strength, {number for label in labels for number in layout.sections[label][:2]}
-    if ends := layout.introduced.keys() & [layout.blocks[layout.passages[n].block][-1] for n in found]:
-        yield "introduced", strength, {number for end in ends for number in layout.introduced[end]} - excluded
-
-
-def answer_evidence(layout: Layout, query: ParsedQuery, leaders: list[int]) -> Evidence:
+def _answer_evidence(layout: Layout, query: ParsedQuery, leaders: list[int]) -> Evidence:
     """The costlier signs, looked for only in the leading passages."""
     for shape in query.answer_shapes:
         search = re.compile(shape).search

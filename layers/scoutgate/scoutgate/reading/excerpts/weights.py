@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 Sign = tuple[str, float | list[float], Collection[int]]
 Evidence = Iterator[Sign]
 
-# Within one page, and across pages, as benchmarks/excerpt_fit.py prints them. The first column was fitted
-# to an earlier reader's text, and a new fit differs from it by at most 0.23.
+# Within one page, and across pages, as benchmarks/excerpt_fit.py prints them. A new fit of the first
+# column differs from it by at most 0.23.
 FITTED = {
     # A key of the query is in the passage, by its rarity
     "term": (0.66, 0.11),

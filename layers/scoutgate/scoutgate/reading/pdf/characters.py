@@ -64,7 +64,7 @@ class Characters:
         self.text = self._read_text(text_page, max(text_page.count_chars(), 0))
         self._matrix, self._origin = array("f", [0] * 6), array("d", [0] * 2)
         self._to_matrix, self._to_origin = pointers_into(self._matrix)[0], pointers_into(self._origin)
-        self._styles: dict[tuple[float, ...], Style] = {}
+        self._styles: dict[tuple[object, ...], Style] = {}
         self.quarter_turns = self._commonest_direction()
         self.to_page = _TURNS[self.quarter_turns]
         left, bottom, right, top = page.get_bbox()

@@ -64,7 +64,7 @@ def read_words(characters: Characters) -> list[Word]:
 
 
 def _drawn_words(characters: Characters, text: str) -> list[Word]:
-    """Each field is worked out for all the words at once, which keeps the loops in C."""
+    """Each field is worked out for all the words at once, which keeps most loops out of Python."""
     pieces = _WORD.split(text)
     blanks, texts = pieces[::2], pieces[1::2]
     if not texts:
