@@ -119,6 +119,26 @@ class RemoteApi(Api):
         return super().connect(provider, baseUrl=self.sim.base_url(registry.named(provider).origin), **fields)
 
 
+class _Server(uvicorn.Server):
+    """Stops at once. uvicorn's own polling and pause would add 0.15 s to each of a thousand tests."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    async def main_loop(self):
+        await self.on_tick(0)
+        await self.stopping.wait()
+
+    async def shutdown(self, sockets=None):
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        if requests := self.server_state.tasks:
+            await asyncio.wait(requests, timeout=0.2)
+
+
 class RunningGateway(Api):
     """In a thread of this process. `place` is a SQLite file, or a stack's variables."""
 
@@ -130,7 +150,7 @@ class RunningGateway(Api):
         network = Network(environment, self.internet.resolve, self.internet.dial)
         self.gateway = Gateway(store, environment, network)
         app = local_app(self.gateway, Observer(metrics=False), no_auth=no_auth)
-        self._server = uvicorn.Server(
+        self._server = _Server(
             uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False)
         )
         self._loop = asyncio.new_event_loop()
@@ -150,7 +170,7 @@ class RunningGateway(Api):
 
     def stop(self):
         self.http.close()
-        self._server.should_exit = self._server.force_exit = True
+        self._loop.call_soon_threadsafe(self._server.stopping.set)
         self._serving.result()
         self.run(self._close())
         self._loop.call_soon_threadsafe(self._loop.stop)
