@@ -46,6 +46,23 @@ def test_a_revoked_key_and_a_changed_policy_hold_at_once(gateway):
     refused(gateway.search(key=minted["key"]), 401)
 
 
+def test_variables_may_keep_the_quotes_that_dockers_env_file_passes_on(start_gateway):
+    gateway = start_gateway(
+        SCOUTGATE_ALLOWED_ORIGINS='"https://app.example.com"',
+        SCOUTGATE_KEYLESS_DEFAULTS='"true"',
+        SCOUTGATE_BROWSER="'ws://browser.example.com:9222'",
+    )
+    assert ok(gateway.search(headers={"origin": "https://app.example.com"}))["provider"] == "tavily"
+    assert gateway.get("/api/health")["browser"]["description"].endswith("browser.example.com:9222")
+
+
+def test_a_search_with_nothing_connected_says_so(start_gateway):
+    error = refused(start_gateway(SCOUTGATE_KEYLESS_DEFAULTS="false").search(), 400)
+    assert error["code"] == "no_credentials" and error["message"].startswith(
+        "No search provider is connected"
+    )
+
+
 def test_other_origins_are_refused_unless_listed(start_gateway):
     gateway = start_gateway(SCOUTGATE_ALLOWED_ORIGINS="https://App.example.com/, http://localhost:3000")
     for origin in (ELSEWHERE, "null", "https://app.example.com.evil.test"):

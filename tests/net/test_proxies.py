@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoutgate.model.environment import Environment
 from scoutgate.model.errors import InvalidInput
 from scoutgate.model.proxies import Proxies
 from tests import aws
@@ -196,7 +197,8 @@ def test_any_password_survives_the_proxy_s_url(password):
 
 
 def test_a_bare_password_is_read_and_lower_case_goes_first():
-    proxies = Proxies.read({"https_proxy": "'http://ann:p@ss#1/2@[fd00::1]:3128'", "HTTPS_PROXY": "other:1"})
+    variables = {"https_proxy": "'http://ann:p@ss#1/2@[fd00::1]:3128'", "HTTPS_PROXY": "other:1"}
+    proxies = Environment.read(variables, local=True).proxies
     assert (proxies.https.origin, proxies.https.credentials) == ("http://[fd00::1]:3128", ("ann", "p@ss#1/2"))
 
 

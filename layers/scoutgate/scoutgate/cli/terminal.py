@@ -22,7 +22,7 @@ def one_line(value: object) -> str:
 
 
 class Toned(str):
-    """Our own words, or outside text, to be shown in a tone where the terminal has them."""
+    """Text with a colour or a weight, which is shown where the terminal has them."""
 
     tone: Tone
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoutgate.model.limits import MEGABYTE
+from scoutgate.net.network import descriptor_limit
 
 # The gateway's own code, its cache and its replies.
 _OWN_BYTES = 160 * MEGABYTE
@@ -57,9 +58,5 @@ def _memory() -> int:
 
 
 def _descriptors() -> int:
-    if sys.platform == "win32":
-        return 512  # The most that select() takes.
-    import resource
-
-    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return sys.maxsize if limit == resource.RLIM_INFINITY else limit
+    # On Windows, the most that select() takes.
+    return 512 if sys.platform == "win32" else descriptor_limit()

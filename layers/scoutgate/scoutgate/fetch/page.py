@@ -24,6 +24,7 @@ from scoutgate.model.search import Choice
 from scoutgate.model.urls import parse_link
 from scoutgate.net.download import Permit, page_too_large, private_url
 from scoutgate.net.guard import fixed_addresses
+from scoutgate.net.network import whole_page
 from scoutgate.providers.adapter import HostedReader, PageAsk
 from scoutgate.reading.document import Unreadable
 from scoutgate.reading.labels import one_line, title_line
@@ -79,9 +80,7 @@ async def _checked_job(
     # A name is judged when it is connected to; an address can be refused before it costs anything.
     if fixed_addresses(url.host) and await gateway.network.pages.guard.refuses(url):
         raise private_url()
-    # A single-page app's route is the only fragment that names another page.
-    if url.fragment and not url.fragment.startswith(("/", "!")):
-        url = url.copy_with(fragment=None)
+    url = whole_page(url)
     job = FetchJob(url, format, configuration.settings.cache_seconds, configuration.domain_policy(caller.key))
     job.check_policy(url)
     return job

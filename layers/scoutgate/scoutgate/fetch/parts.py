@@ -14,13 +14,16 @@ class Part:
     next_offset: int | None
 
 
-def part_of(
-    text: str, offset: int, max_characters: int | None, max_bytes: int = limits.REPLY_TEXT_BYTES
-) -> Part:
-    """Parts taken at each `next_offset` join to the whole text. `max_bytes` is in bytes of a Lambda reply."""
+def check_offset(text: str, offset: int) -> None:
     if offset > len(text):
         raise InvalidInput(f"offset is past the end of the text, which has {len(text)} characters.")
-    part = limits.fit_reply(text[offset : offset + min(max_characters or max_bytes, max_bytes)], max_bytes)
+
+
+def part_of(text: str, offset: int, max_characters: int) -> Part:
+    """Parts taken at each `next_offset` join to the whole text. 0 characters is as many as fit."""
+    check_offset(text, offset)
+    most = min(max_characters or limits.REPLY_TEXT_BYTES, limits.REPLY_TEXT_BYTES)
+    part = limits.fit_reply(text[offset : offset + most])
     end = offset + len(part)
     return Part(part, end if end < len(text) else None)
 

@@ -34,22 +34,21 @@ class Environment:
 
     @staticmethod
     def read(variables: Mapping[str, str], *, local: bool) -> "Environment":
-        keyless = variables.get(KEYLESS_DEFAULTS, "").strip().lower()
+        # Docker's --env-file passes quotes on as part of the value.
+        variables = {name: value.strip().strip("\"'").strip() for name, value in variables.items()}
+        keyless = variables.get(KEYLESS_DEFAULTS, "").lower()
+        origins = entries_of(variables.get(ALLOWED_ORIGINS, "").lower())
         return Environment(
             private_upstreams=_hosts(variables, PRIVATE_UPSTREAMS),
             private_pages=_hosts(variables, PRIVATE_PAGES),
             proxies=Proxies.read(variables),
-            allowed_origins=frozenset(entry.rstrip("/") for entry in _entries(variables, ALLOWED_ORIGINS)),
+            allowed_origins=frozenset(entry.rstrip("/") for entry in origins),
             keyless_defaults=keyless in ("true", "1", "yes", "on") if keyless else local,
-            agentcore_region=variables.get(AGENTCORE_REGION, "").strip().lower() or None,
-            contact=variables.get(CONTACT, "").strip() or None,
-            browser=variables.get(BROWSER, "").strip() or ("" if local else "off"),
+            agentcore_region=variables.get(AGENTCORE_REGION, "").lower() or None,
+            contact=variables.get(CONTACT) or None,
+            browser=variables.get(BROWSER) or ("" if local else "off"),
             request_seconds=limits.LONGEST_SECONDS if local else limits.PROMISED_SECONDS,
         )
-
-
-def _entries(variables: Mapping[str, str], name: str) -> list[str]:
-    return variables.get(name, "").lower().replace(",", " ").split()
 
 
 def _hosts(variables: Mapping[str, str], name: str) -> Hosts:

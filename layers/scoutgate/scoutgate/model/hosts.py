@@ -74,7 +74,7 @@ def name_or_address(host: str) -> str | Address:
 
 
 def entries_of(text: str) -> list[str]:
-    """Quotes are dropped, since Docker's and systemd's files of variables can pass them on."""
+    """Between commas, semicolons or spaces. Quotes around an entry are dropped."""
     return re.findall(r"""[^\s,;"']+""", text)
 
 

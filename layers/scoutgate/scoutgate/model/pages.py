@@ -27,3 +27,5 @@ class Page:
     notes: Sequence[str] = ()
     # Whether the page shows signs that scripts have yet to bring its content.
     incomplete: bool = False
+    # Whether some of it was left out or simplified to meet the deadline, so that it must not be cached.
+    hurried: bool = False

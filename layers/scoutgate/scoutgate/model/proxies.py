@@ -51,7 +51,7 @@ class Proxies:
 
 def _setting(variables: Mapping[str, str], name: str) -> tuple[str, str]:
     """The variable and its value. Lower case goes first, as in curl and Python."""
-    values = ((each, variables.get(each, "").strip().strip("\"'")) for each in (name, name.upper()))
+    values = ((each, variables.get(each, "")) for each in (name, name.upper()))
     return next((pair for pair in values if pair[1]), (name, ""))
 
 

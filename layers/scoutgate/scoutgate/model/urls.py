@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 from scoutgate.model import limits
 
+# A fragment that starts so is a single-page app's route: it names another page, not a place in this one.
+APP_ROUTE_MARKS = ("/", "!")
 # No user name and no backslash before the path: parsers disagree on which host such a link names.
 _LINK = re.compile(
     r"https?://(\[[0-9a-f:.]+\]|[^\s/?#\\@:%<>\"'\[\]]+)(:\d{1,5})?(/[^?#]*)?(?:\?([^#]*))?(?:#(.*))?",
@@ -48,7 +50,7 @@ def parse_link(url: str) -> Link | None:
     identity = host.removeprefix("www.") + ("" if port in (":80", ":443") else port) + path.rstrip("/")
     if query and (kept := sorted(pair for pair in query.split("&") if pair and not _TRACKER.match(pair))):
         identity += "?" + "&".join(kept)
-    if fragment.startswith(("/", "!")):  # A single-page app's route, not a place in the page.
+    if fragment.startswith(APP_ROUTE_MARKS):
         identity += "#" + fragment
     hides_target = host == "vertexaisearch.cloud.google.com" or (
         path in ("/goto", "/url") and _GOOGLE.fullmatch(host) is not None

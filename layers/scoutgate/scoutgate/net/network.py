@@ -7,7 +7,7 @@ import httpx
 
 from scoutgate.model import limits
 from scoutgate.model.environment import Environment
-from scoutgate.model.urls import parse_link
+from scoutgate.model.urls import APP_ROUTE_MARKS, parse_link
 from scoutgate.net.client import Client
 from scoutgate.net.guard import Guard, PublicGuard, Resolver, resolve
 from scoutgate.net.streams import Dialer, dial
@@ -16,7 +16,7 @@ from scoutgate.net.streams import Dialer, dial
 class Network:
     def __init__(self, environment: Environment, resolver: Resolver = resolve, dialer: Dialer = dial) -> None:
         # The clients leave over a third of the process's descriptors to callers, the store and the workers.
-        share = _descriptor_limit() // 4
+        share = descriptor_limit() // 4
         # For the operator's connections, for pages, and for addresses that only a caller vouches for.
         proxies = environment.proxies
         self.upstreams = Client(Guard(resolver, environment.private_upstreams), dialer, share, proxies)
@@ -28,7 +28,7 @@ class Network:
             await client.close()
 
 
-def _descriptor_limit() -> int:
+def descriptor_limit() -> int:
     limit = -1 if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
     return limit if limit > 0 else sys.maxsize
 
@@ -46,3 +46,10 @@ def parse_url(text: str) -> httpx.URL:
     if url is None or not parse_link(str(url)) or not 0 < (80 if url.port is None else url.port) < 65536:
         raise ValueError("takes an http or https URL such as https://example.com/page")
     return url
+
+
+def whole_page(url: httpx.URL) -> httpx.URL:
+    """Without a fragment that only names a place in the page."""
+    return (
+        url.copy_with(fragment=None) if url.fragment and not url.fragment.startswith(APP_ROUTE_MARKS) else url
+    )

@@ -132,6 +132,11 @@ class Adapter:
     def __post_init__(self) -> None:
         object.__setattr__(self, "vendor", self.vendor or self.id)
 
+    @property
+    def kind(self) -> Literal["search", "fetch"]:
+        """Its service as callers see it, to whom a chat model is one more way to search."""
+        return "fetch" if self.service == "fetch" else "search"
+
     def estimate(self, ask: Ask | PageAsk) -> Estimate:
         usd = self.price_for(ask) if self.price_for else self.price_usd
         most_usd = max(usd, self.most_price_for(ask)) if self.most_price_for else usd

@@ -169,7 +169,8 @@ def _runnable(
         elif not member.connections:
             member.unable = member.unable or "It has no active connection."
     if not any(member.unable is None for member in plan.members):
-        message = f"{missing}: {plan.name}. {_HOW_TO_ADD}"
+        problem = f"{missing}: {plan.name}" if target else "No search provider is connected and switched on"
+        message = f"{problem}. {_HOW_TO_ADD}"
         raise InvalidInput(message, code="no_credentials", attempts=_passed_over(plan))
     if search_type:
         _match_search_type(plan, search_type, first_is_named=isinstance(target, Named))

@@ -15,6 +15,7 @@ from scoutgate.api.core.text_work import excerpts_of, process
 from scoutgate.model import limits
 from scoutgate.model.errors import quoted
 from scoutgate.model.pages import Page
+from scoutgate.model.urls import APP_ROUTE_MARKS
 from scoutgate.reading.excerpts import Source, navigation
 from scoutgate.reading.excerpts.links import without_link_targets
 
@@ -51,8 +52,7 @@ class ReadPage:
     @property
     def fragment(self) -> str:
         fragment = self.url.removesuffix(">").partition("#")[2]
-        # A single-page app's route names a page, and not a place in it.
-        return "" if fragment.startswith(("/", "!")) else fragment
+        return "" if fragment.startswith(APP_ROUTE_MARKS) else fragment
 
     def bare(self) -> PageResult:
         published = self.page.published_at and self.page.published_at[:10]

@@ -19,7 +19,7 @@ from scoutgate.api.agent.sizes import SizeLimits
 from scoutgate.api.core import fields
 from scoutgate.api.core.endpoint import Exchange
 from scoutgate.fetch.batch import fetch_each
-from scoutgate.fetch.parts import part_of
+from scoutgate.fetch.parts import check_offset
 from scoutgate.model.errors import GatewayError
 from scoutgate.model.search import Choice
 from scoutgate.reading.excerpts import asks_for_the_page
@@ -57,7 +57,7 @@ async def web_fetch(
         try:
             if isinstance(outcome, GatewayError):
                 raise outcome
-            part_of(outcome.value.text or "", arguments.offset, 1)
+            check_offset(outcome.value.text or "", arguments.offset)
         except GatewayError as error:
             errors.append(_error(url, error, sizes.start_of(error.message, min(label_chars, _ERROR_CHARS))))
         else:

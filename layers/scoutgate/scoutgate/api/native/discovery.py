@@ -95,9 +95,8 @@ def _card(name: str, owner: str, service: Service, created: float = 0.0) -> Mode
 
 
 def _provider_card(adapter: Adapter, configuration: Configuration) -> ModelCard:
-    service: Service = "fetch" if adapter.service == "fetch" else "search"
     created = min((each.created_at for each in configuration.active.get(adapter, ())), default=0.0)
-    return _card(f"{adapter.id}/{service}", adapter.id, service, created=created)
+    return _card(f"{adapter.id}/{adapter.kind}", adapter.id, adapter.kind, created=created)
 
 
 def _provider_cards(exchange: Exchange, configuration: Configuration) -> list[ModelCard]:

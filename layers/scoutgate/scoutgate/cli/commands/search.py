@@ -117,7 +117,7 @@ def fetch(
     offset: Annotated[str | None, option("The character to start at.", metavar="N")] = None,
     no_cache: NoCache = False,
 ) -> None:
-    """Read a web page or a PDF."""
+    """Read a web page, a PDF or another document."""
     body = given(
         {"url": page, "model": provider, "format": format, "max_characters": max_chars, "offset": offset}
     )
