@@ -18,9 +18,9 @@ from scoutgate.api.agent.sizes import DEFAULT_SIZES, SizeLimits
 from scoutgate.api.agent.web_fetch import web_fetch
 from scoutgate.api.agent.web_search import web_search
 from scoutgate.api.core.bodies import validated
+from scoutgate.api.core.choice import NamesProvider
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import ErrorReply, error_reply
-from scoutgate.api.dialects.naming import NamesProvider
 from scoutgate.model.errors import GatewayError
 from scoutgate.model.search import Choice
 from scoutgate.routing.naming import chosen

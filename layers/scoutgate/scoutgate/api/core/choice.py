@@ -1,8 +1,18 @@
 """Which provider or combo a request names."""
 
+from typing import Annotated
+
+from pydantic import Field
+
+from scoutgate.api.core import fields
+from scoutgate.api.core.bodies import Body
 from scoutgate.api.core.endpoint import Exchange
 from scoutgate.model.search import Choice
 from scoutgate.routing.naming import AUTO
+
+Model = Annotated[
+    fields.ProviderName | None, Field(description="A provider, `provider/chat-model`, a combo, or `auto`.")
+]
 
 
 def choice_of(exchange: Exchange, model: str | None, provider: str | None) -> Choice:
@@ -15,3 +25,13 @@ def choice_of(exchange: Exchange, model: str | None, provider: str | None) -> Ch
         if in_url.get("model") or in_url.get("provider"):
             return Choice(in_url.get("model") or None, in_url.get("provider") or None)
     return Choice(model, provider)
+
+
+class NamesProvider(Body):
+    """The fields with which a dialect's client, which knows nothing of providers, can still name one."""
+
+    model: Model = None
+    provider: Model = None
+
+    def to_choice(self, exchange: Exchange) -> Choice:
+        return choice_of(exchange, self.model, self.provider)

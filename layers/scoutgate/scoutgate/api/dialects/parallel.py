@@ -12,9 +12,9 @@ from scoutgate.api.agent.web_fetch import web_fetch
 from scoutgate.api.agent.web_search import web_search
 from scoutgate.api.core import fields
 from scoutgate.api.core.bodies import Body
+from scoutgate.api.core.choice import NamesProvider
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import AttemptShape, attempt_shape
-from scoutgate.api.dialects.naming import NamesProvider
 from scoutgate.model.errors import GatewayError
 from scoutgate.model.search import Query
 

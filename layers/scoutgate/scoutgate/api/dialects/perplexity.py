@@ -8,9 +8,9 @@ from typing_extensions import TypedDict
 
 from scoutgate.api.core import fields
 from scoutgate.api.core.bodies import not_applied
+from scoutgate.api.core.choice import NamesProvider
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import AttemptShape, WarningShape, attempt_shape, warning_shapes
-from scoutgate.api.dialects.naming import NamesProvider
 from scoutgate.model import limits
 from scoutgate.model.domains import DomainFilter
 from scoutgate.model.errors import InvalidInput

@@ -7,9 +7,9 @@ from typing_extensions import TypedDict
 
 from scoutgate.api.core import fields, origins
 from scoutgate.api.core.bodies import not_applied
+from scoutgate.api.core.choice import NamesProvider
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import AttemptShape, WarningShape, attempt_shape, warning_shapes
-from scoutgate.api.dialects.naming import NamesProvider
 from scoutgate.model.errors import GatewayError, InvalidInput, quoted
 from scoutgate.model.outcomes import NOT_ERRORS, Notice
 from scoutgate.model.search import Found, Hit, Query

@@ -8,10 +8,10 @@ from typing_extensions import TypedDict
 
 from scoutgate.api.core import fields
 from scoutgate.api.core.bodies import not_applied
+from scoutgate.api.core.choice import NamesProvider
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import warning_shapes
 from scoutgate.api.core.text_work import process
-from scoutgate.api.dialects.naming import NamesProvider
 from scoutgate.api.dialects.tavily import CLIENT_SECONDS, TavilyReply, tavily_error
 from scoutgate.fetch.batch import fetch_each
 from scoutgate.model.errors import GatewayError

@@ -9,9 +9,9 @@ from typing_extensions import TypedDict
 
 from scoutgate.api.core import fields
 from scoutgate.api.core.bodies import not_applied
+from scoutgate.api.core.choice import NamesProvider
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import AttemptShape, attempt_shape, warning_shapes
-from scoutgate.api.dialects.naming import NamesProvider
 from scoutgate.api.dialects.tavily import CLIENT_SECONDS, TavilyReply, tavily_error
 from scoutgate.model.domains import DomainFilter
 from scoutgate.model.outcomes import Notice, Served

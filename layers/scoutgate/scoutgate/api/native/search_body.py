@@ -1,13 +1,13 @@
 """The parameters that both search routes take."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
 from pydantic import Field
 
 from scoutgate.api.core import fields
 from scoutgate.api.core.bodies import Body
-from scoutgate.api.core.choice import choice_of
+from scoutgate.api.core.choice import Model, choice_of
 from scoutgate.api.core.endpoint import Exchange
 from scoutgate.model.domains import DomainFilter
 from scoutgate.model.errors import quoted
@@ -21,9 +21,6 @@ _SEARCH_TYPES: dict[str, SearchType] = {
     "x": "x",
     "twitter": "x",
 }
-Model = Annotated[
-    fields.ProviderName | None, Field(description="A provider, `provider/chat-model`, a combo, or `auto`.")
-]
 
 
 class ContentOptions(Body):
