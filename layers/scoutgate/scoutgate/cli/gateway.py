@@ -22,7 +22,7 @@ from scoutgate.cli.target import KEY_FLAG, Target
 from scoutgate.model import limits
 from scoutgate.model.errors import Unauthenticated
 from scoutgate.model.loading import loading
-from scoutgate.net.guard import fixed_addresses
+from scoutgate.net.guard import is_loopback
 
 if TYPE_CHECKING:
     from starlette.requests import Request
@@ -122,8 +122,7 @@ def _remote(target: Target, address: str) -> httpx.AsyncClient:
         url = parse_url(address if "://" in address else f"https://{address}")
     except ValueError as error:
         raise CommandError(Exit.USAGE, f"{target.url_source} {error}.") from None
-    addresses = fixed_addresses(url.host)
-    here = target.is_local_server or (bool(addresses) and all(each.is_loopback for each in addresses))
+    here = target.is_local_server or is_loopback(url.host)
     if here and "://" not in address:
         url = url.copy_with(scheme="http")
     if not here and target.key and target.key_source != KEY_FLAG and target.key == Home().read_admin_key():

@@ -62,6 +62,11 @@ def fixed_addresses(host: str) -> list[Address]:
         return []
 
 
+def is_loopback(host: str) -> bool:
+    addresses = fixed_addresses(host)
+    return bool(addresses) and all(address.is_loopback for address in addresses)
+
+
 async def resolve(host: str) -> Sequence[str]:
     return await asyncio.get_running_loop().run_in_executor(_lookups, _look_up, host)
 

@@ -13,17 +13,12 @@ from scoutgate.api.core.observe import Observer
 from scoutgate.api.core.tokens import HOW_TO_SEND, token_in
 from scoutgate.model.errors import Forbidden, InvalidToken, Unauthenticated
 from scoutgate.model.records import Key
-from scoutgate.net.guard import fixed_addresses
+from scoutgate.net.guard import is_loopback
 from scoutgate.state.gateway import Gateway
 from scoutgate.store.store import KEY_PREFIX
 
 CHECK_SECONDS = 300.0
 ANONYMOUS = Key(id="anonymous")
-
-
-def is_loopback(host: str) -> bool:
-    addresses = fixed_addresses(host)
-    return bool(addresses) and all(address.is_loopback for address in addresses)
 
 
 def _is_addressed_to_loopback(request: Request) -> bool:
