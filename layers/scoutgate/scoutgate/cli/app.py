@@ -4,7 +4,7 @@ import io
 import re
 import sys
 from collections import UserDict
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -51,10 +51,9 @@ class _Commands(UserDict[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if self.data[name] is None:
-            holder, found = (
-                typer.Typer(rich_markup_mode=None),
-                resolve_name(f"scoutgate.cli.commands.{_COMMANDS[name]}"),
-            )
+            module, attribute = _COMMANDS[name].split(":")
+            found = getattr(import_module(f"scoutgate.cli.commands.{module}"), attribute)
+            holder = typer.Typer(rich_markup_mode=None)
             if isinstance(found, typer.Typer):
                 holder.add_typer(found, name=name)
             else:

@@ -7,8 +7,7 @@ async with connect(Target.of(url, api_key)) as client:
 import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 # First, since it keeps httpx from loading Rich.
 from scoutgate.net.network import parse_url  # isort: skip
@@ -43,8 +42,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class Client:
+class Client(NamedTuple):
     # Takes paths, and sends the key.
     http: httpx.AsyncClient
     target: Target

@@ -30,14 +30,14 @@ async def _any_url(_url: httpx.URL) -> None:
 class Robots:
     def __init__(self, gateway: Gateway) -> None:
         self._client, self._workers = gateway.network.pages, gateway.resource(Workers)
-        self._files: TTLCache[httpx.URL, bytes] = TTLCache(
+        self._files: TTLCache[str, bytes] = TTLCache(
             _KEPT_BYTES, _KEPT_SECONDS, getsizeof=lambda file: max(len(file), _KEPT_BYTES // _KEPT_SITES)
         )
         self._loading: SingleFlight[bytes | None] = SingleFlight()
 
     async def permit(self, caller: Caller, url: httpx.URL) -> None:
         """Raises Forbidden unless the site is known to allow the URL."""
-        address = url.copy_with(raw_path=b"/robots.txt", fragment=None)
+        address = f"{url.scheme}://{url.netloc.decode()}/robots.txt"
         if (file := self._files.get(address)) is None:
             file = await self._loading.run(address, lambda: self._load(address))
         if file is None or (
@@ -45,11 +45,11 @@ class Robots:
         ):
             raise Forbidden("The site's robots.txt does not allow reading the page.", code="robots")
 
-    async def _load(self, address: httpx.URL) -> bytes | None:
+    async def _load(self, address: str) -> bytes | None:
         """None if the file is out of reach, which the RFC counts as a ban."""
         try:
             async with asyncio.timeout(_WAIT_SECONDS):
-                file = (await Visit(self._client, _any_url).download(address)).body[:_PARSED_BYTES]
+                file = (await Visit(self._client, _any_url).download(httpx.URL(address))).body[:_PARSED_BYTES]
         except Failure as failure:
             if failure.page_status not in range(400, 500) or failure.page_status == 429:
                 return None

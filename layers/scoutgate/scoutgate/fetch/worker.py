@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -59,7 +60,8 @@ class Worker:
     def resident_bytes(self) -> int:
         """0 where the system does not tell."""
         try:
-            pages = Path(f"/proc/{self._process.pid}/statm").read_bytes().split()[1]
+            with FileIO(f"/proc/{self._process.pid}/statm") as sizes:
+                pages = sizes.read(100).split()[1]
         except OSError:
             return 0
         return int(pages) * os.sysconf("SC_PAGE_SIZE")

@@ -10,12 +10,10 @@ import os
 import pickle
 import signal
 import sys
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import cache_from_source
-from pkgutil import walk_packages
 from typing import Any
 
 from scoutgate import reading
@@ -58,6 +56,8 @@ def _reply(memory_bytes: int, function: Callable[..., object], arguments: tuple[
     except MemoryError:
         os._exit(errno.ENOMEM)
     except Exception as error:
+        import traceback
+
         # Its message could quote the page, so is left out.
         place = traceback.extract_tb(error.__traceback__)[-1]
         return _encoded({"fault": f"{type(error).__name__} in {place.filename}, line {place.lineno}"})
@@ -72,6 +72,8 @@ def _load_readers() -> None:
     # A confined process cannot write bytecode. Where the installer wrote none, the first worker does.
     (folder,) = reading.__path__
     if os.access(folder, os.W_OK) and not os.access(cache_from_source(f"{folder}/pdf/__init__.py"), os.F_OK):
+        from pkgutil import walk_packages
+
         for module in walk_packages([folder], f"{reading.__name__}."):
             import_module(module.name)
         import_module("protego")

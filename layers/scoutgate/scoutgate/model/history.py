@@ -1,7 +1,6 @@
 """The record of one request, and of one change. The field names are those of the API and of the stored format."""
 
 import os
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
@@ -69,8 +68,7 @@ class HistoryRow(NamedTuple):
     entry: str
 
 
-@dataclass(frozen=True, slots=True)
-class HistoryFilter:
+class HistoryFilter(NamedTuple):
     # Ids from `first` up to but not including `before`.
     first: str
     before: str

@@ -2,8 +2,8 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from typing import NamedTuple
 
 from scoutgate.model.urls import ascii_host
 
@@ -24,8 +24,7 @@ _ENTRY = re.compile(
 _NAME = re.compile(r"(?:[\w-]+\.)*[\w-]*[a-z_-][\w-]*", re.ASCII)
 
 
-@dataclass(frozen=True, slots=True)
-class HostRule:
+class HostRule(NamedTuple):
     # A name that starts with a dot stands for every name under it.
     host: str | Address | Range
     # None is every port.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from scoutgate.model.errors import InvalidInput
@@ -26,8 +27,7 @@ class Proxy:
         return self.origin.replace("://", f"://{login}@") if login else self.origin
 
 
-@dataclass(frozen=True)
-class Proxies:
+class Proxies(NamedTuple):
     http: Proxy | None = None
     https: Proxy | None = None
     direct: Hosts = ()

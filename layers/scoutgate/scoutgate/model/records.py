@@ -105,7 +105,6 @@ class RevokedKey(Record):
     name: str
 
 
-@dataclass(frozen=True, kw_only=True)
 class RetiredSecret(Record):
     """Its id is the hash of a secret that was rotated away or revoked, so that an old export cannot bring it back."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from scoutgate.model.domains import EVERY_SITE, DomainFilter
 from scoutgate.model.pages import Format
@@ -12,8 +12,7 @@ SearchType = Literal["web", "news", "x"]
 TimeRange = Literal["hour", "day", "week", "month", "year"]
 
 
-@dataclass(frozen=True, slots=True)
-class Content:
+class Content(NamedTuple):
     """A request for each result's page text."""
 
     format: Format = "markdown"

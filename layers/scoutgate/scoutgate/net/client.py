@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterable, Awaitable, Callable, Mapping
-from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import httpcore2
 import httpx
@@ -23,8 +22,7 @@ USER_AGENT = f"Scoutgate/{__version__} (web search gateway)"
 logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
-@dataclass(slots=True)
-class Received:
+class Received(NamedTuple):
     status: int
     # A repeated header reads as its values joined by commas. `get_list` keeps them apart.
     headers: httpx.Headers

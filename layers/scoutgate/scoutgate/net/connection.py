@@ -17,7 +17,7 @@ from scoutgate.net.streams import Dialer, Stream
 _KEEP_ALIVE_SECONDS = 60
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Delivery:
     """A request and what became of it. It passes through the pool as an extension, which spares copying headers."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import httpx
 
@@ -27,8 +27,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 Permit = Callable[[httpx.URL], Awaitable[None]]
 
 
-@dataclass(slots=True)
-class Download:
+class Download(NamedTuple):
     # Where it was found.
     url: httpx.URL
     headers: httpx.Headers

@@ -1,8 +1,8 @@
 """The types with which a search adapter declares what its vendor supports."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from scoutgate.model.locales import language_fallbacks
 from scoutgate.model.search import TimeRange
@@ -40,8 +40,7 @@ class Dates(Enum):
     PAIR = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Domains:
+class Domains(NamedTuple):
     """How many host names a vendor takes."""
 
     include: int = 0

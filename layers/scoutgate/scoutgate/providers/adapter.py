@@ -77,7 +77,7 @@ def _by_status(_reply: Reply) -> Failure | None:
     return None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Adapter:
     service: ClassVar[Service]
     # How long a `fallback` chain waits in silence before it starts the next member too.
@@ -137,6 +137,9 @@ class Adapter:
         """Its service as callers see it, to whom a chat model is one more way to search."""
         return "fetch" if self.service == "fetch" else "search"
 
+    def __repr__(self) -> str:
+        return f"<{self.service} adapter {self.id}>"
+
     def estimate(self, ask: Ask | PageAsk) -> Estimate:
         usd = self.price_for(ask) if self.price_for else self.price_usd
         most_usd = max(usd, self.most_price_for(ask)) if self.most_price_for else usd
@@ -148,7 +151,7 @@ class Adapter:
         return option in self.defaults or any(option in names for names in named)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Searcher(Adapter):
     service: ClassVar[Service] = "search"
     patience: ClassVar[float] = 4.0
@@ -183,7 +186,7 @@ class Searcher(Adapter):
         return estimate
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ChatSearcher(Searcher):
     service: ClassVar[Service] = "chat"
     patience: ClassVar[float] = MODEL_PATIENCE
@@ -195,7 +198,7 @@ class ChatSearcher(Searcher):
     max_results: int = 100
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Reader(Adapter):
     service: ClassVar[Service] = "fetch"
     patience: ClassVar[float] = 6.0
@@ -204,7 +207,7 @@ class Reader(Adapter):
     formats: tuple[Format, ...] = ("markdown",)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class HostedReader(Reader):
     build: Callable[[PageAsk, Credentials], Request]
     # Raises Failure with PAGE_ERROR or BLOCKED where the vendor says that the page failed.

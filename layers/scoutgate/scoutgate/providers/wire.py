@@ -108,7 +108,7 @@ class Json:
         raise Failure(Outcome.BAD_REPLY, f"The reply has no list at {'.'.join(map(str, path))}.")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Reply:
     status: int
     # Names are in lower case.

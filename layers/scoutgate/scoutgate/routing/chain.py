@@ -30,7 +30,7 @@ _RATE_LIMIT_RETRIES = 3
 _RETRY_SPACING_SECONDS = 1.1
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Running:
     """A member that is being asked."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from scoutgate.model.errors import InvalidInput, quoted, suggestion
 from scoutgate.model.records import Combo
@@ -16,8 +16,7 @@ _SERVICE_SUFFIXES = ("", "search", "fetch")
 _MODEL = re.compile(r"[A-Za-z0-9][\w.:@-]{0,99}(?:/[A-Za-z0-9][\w.:@-]{0,99}){0,2}", re.ASCII)
 
 
-@dataclass(frozen=True, slots=True)
-class Named:
+class Named(NamedTuple):
     """A provider, and the chat model named with it."""
 
     adapter: Adapter
@@ -39,7 +38,7 @@ class Named:
             return self
         if not _MODEL.fullmatch(model):
             raise InvalidInput(f"model: {quoted(model)} is not a chat model's name.")
-        return replace(self, model=model)
+        return self._replace(model=model)
 
 
 # None is `auto`.
@@ -110,5 +109,5 @@ def _agree(provider: Target, model: str, configuration: Configuration) -> Target
         and isinstance(other, Named)
         and provider.adapter.vendor == other.adapter.vendor
     ):
-        return replace(provider, model=other.model or provider.model)
+        return provider._replace(model=other.model or provider.model)
     raise InvalidInput("provider and model name different things. Send only one of them.")

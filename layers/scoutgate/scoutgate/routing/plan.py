@@ -23,7 +23,7 @@ VERBS = {"search": "search", "fetch": "fetch pages"}
 _HOW_TO_ADD = "Add one with `scoutgate media providers add` or POST /api/media-providers."
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Member:
     """One provider of a chain, with the connections that it can be asked through."""
 
@@ -41,7 +41,7 @@ class Member:
     waited_for: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Plan:
     name: str
     strategy: str

@@ -1,15 +1,13 @@
 """The table of strategies. The chain runner, the API, the CLI and the console all read it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from scoutgate.routing.plan import Member
 
 
-@dataclass(frozen=True, slots=True)
-class Strategy:
+class Strategy(NamedTuple):
     summary: str
     # From the members, and the number of earlier runs of the chain, to the order for this run.
     order: Callable[[list["Member"], int], list["Member"]] = lambda members, _runs: members

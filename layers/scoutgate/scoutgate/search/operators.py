@@ -2,9 +2,10 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from scoutgate.model.dates import parse_day
@@ -28,8 +29,7 @@ _EMPTY_GROUP = re.compile(r"\( ?\0 ?\)")
 _LOOSE_JOINER = re.compile(r"^\0 (?:OR|AND|\|) |(?: (?:OR|AND|\|) \0$)| AND \0")
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+class Condition(NamedTuple):
     """`filetype:`, `intitle:` or `inurl:`."""
 
     name: str
@@ -45,8 +45,7 @@ class Condition:
         return link.path.lower().endswith(f".{self.value}") or f"/{self.value}/" in link.path.lower()
 
 
-@dataclass(frozen=True, slots=True)
-class Operators:
+class Operators(NamedTuple):
     # The query less its sites and dates, for a vendor that reads the other operators itself.
     text: str
     # The query with no operator at all. What a condition asks for stays as a plain word.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from scoutgate.model.dates import SPANS
 from scoutgate.model.limits import cut_at_word
@@ -21,8 +21,7 @@ _COSTLY_SPARE_RESULTS = 5
 _USUAL_RESULTS = 10
 
 
-@dataclass(frozen=True, slots=True)
-class Period:
+class Period(NamedTuple):
     """The time in which a dated result must be able to lie."""
 
     since: datetime | None
@@ -31,7 +30,7 @@ class Period:
     is_recent: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Translation:
     # Asked in turn until there are enough results. One for page 0 replaces whatever came before it.
     asks: list[Ask]

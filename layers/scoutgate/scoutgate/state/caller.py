@@ -23,7 +23,7 @@ _REPLY_SECONDS = 1.5
 _unfinished: set[asyncio.Task[None]] = set()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class SharingAllowance:
     """How much more one request may use the cache that instances share, which is billed by the call and by size."""
 
@@ -40,7 +40,7 @@ class SharingAllowance:
         return fits
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class RequestRecord:
     """What the log line, the metrics, usage and history say of one request. A batch's searches all add to one."""
 
@@ -95,7 +95,7 @@ async def logging_failure(what: str, write: Write) -> None:
         log.error("Could not record %s: %s", what, type(error).__name__)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Caller:
     key: Key
     # On the monotonic clock.

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import compile_path
 from starlette.types import Receive, Scope, Send
 
 from scoutgate.api.core import functions, origins
@@ -60,13 +59,17 @@ class App:
         """`later` names modules whose routes are loaded, one by one, while a request matches none so far."""
         self._gateway, self._authenticate, self._observer = gateway, authenticate, observer
         self._by_path: dict[str, dict[str, Endpoint]] = {}
+        self._patterns: dict[str, re.Pattern[str]] = {}
         self._later = list(later)
         self._add(endpoints)
 
     def _add(self, endpoints: Iterable[Endpoint]) -> None:
         for endpoint in endpoints:
             self._by_path.setdefault(endpoint.path, {})[endpoint.method] = endpoint
-        self._patterns = [(compile_path(path)[0], path) for path in self._by_path if "{" in path]
+            if "{" in endpoint.path:
+                from starlette.routing import compile_path
+
+                self._patterns[endpoint.path] = compile_path(endpoint.path)[0]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -112,7 +115,7 @@ class App:
         path = tidy_path(scope["path"])
         if "{" not in path and (methods := self._by_path.get(path)):
             return methods
-        for pattern, template in self._patterns:
+        for template, pattern in self._patterns.items():
             if match := pattern.fullmatch(path):
                 scope["path_params"] = match.groupdict()
                 return self._by_path[template]

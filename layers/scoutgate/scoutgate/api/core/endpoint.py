@@ -23,7 +23,7 @@ Handler = Callable[..., Awaitable[Any]]
 H = TypeVar("H", bound=Handler)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Exchange:
     request: Request
     gateway: Gateway
@@ -59,7 +59,7 @@ class Exchange:
         return self.caller.record.body
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Endpoint:
     """A handler takes an Exchange and, if it has a `body` parameter, that model, filled by `read`. It returns
     JSON data or a Response. Its annotations and docstring become the OpenAPI description."""
@@ -105,7 +105,7 @@ class Endpoint:
         return dict(request.query_params) | sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Routes:
     """A module's endpoints, and what they have in common."""
 

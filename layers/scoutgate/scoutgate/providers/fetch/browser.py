@@ -1,12 +1,10 @@
 """The built-in reader for pages that need JavaScript. It has no wire format: the gateway drives a browser."""
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 from scoutgate.providers.adapter import Reader
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class _Renderer(Reader):
     # A page may take 8 s to settle, and a paid reader should not be started meanwhile.
     patience: ClassVar[float] = 11.0

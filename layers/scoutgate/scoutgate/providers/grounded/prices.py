@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from scoutgate.model.search import Answer
@@ -26,8 +25,7 @@ def _rates(groups: Mapping[Rate, str]) -> dict[str, Rate]:
     return {model: rate for rate, models in groups.items() for model in models.split()}
 
 
-@dataclass(frozen=True, slots=True)
-class Prices:
+class Prices(NamedTuple):
     search_usd: float
     # By whole name, since a suffix such as `-pro` can multiply the price.
     rates: Mapping[str, Rate]
