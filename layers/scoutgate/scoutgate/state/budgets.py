@@ -151,7 +151,7 @@ class Budgets:
     ) -> None:
         """To the count of a tally in usage, or with none, to the cost."""
         if usage is None:
-            usage = await self._store.read_usage(counter.first_day, day_of(time.time()))
+            usage = await self._store.read_usage(counter.first_day, day_of(time.time()), key_id)
         used = sum(
             amounts.started if tally else amounts.nano_usd
             for row, amounts in usage.items()
