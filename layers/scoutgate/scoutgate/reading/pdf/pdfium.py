@@ -1,12 +1,12 @@
 """The functions of PDFium that are called for each word or drawn line.
 
-They are bound without argument types, which makes a call five times as fast as through pypdfium2. So ctypes checks
+They are bound without argument types, which halves the cost of a call. So ctypes checks
 nothing, and it would cut a plain address to 32 bits: pass each one as `pointer(address)`.
 """
 
 import ctypes
 from array import array
-from ctypes import c_double, c_int, c_size_t, c_void_p
+from ctypes import c_double, c_int, c_size_t, c_ulong, c_void_p
 from typing import Any
 
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
@@ -32,13 +32,14 @@ def pointers_into(values: "array[Any]", step: int = 1) -> list[Any]:
 
 def font_name(font: int | None) -> str:
     name = ctypes.create_string_buffer(128)
-    _font_name(pointer(font), name, c_size_t(len(name)))
+    _font_name(font, name, len(name))
     return name.value.decode("latin-1")
 
 
-def _bind(function: Any, result: Any = c_int) -> Any:
+def _bind(function: Any, result: Any = c_int, *, takes: tuple[Any, ...] | None = None) -> Any:
+    """`takes` is for a function with an integer argument that is wider than an int."""
     bound: Any = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
-    bound.argtypes = None
+    bound.argtypes = takes
     return bound
 
 
@@ -50,12 +51,12 @@ char_origin = _bind(raw.FPDFText_GetCharOrigin)
 char_size = _bind(raw.FPDFText_GetFontSize, c_double)
 char_unmapped = _bind(raw.FPDFText_HasUnicodeMapError)
 text_font = _bind(raw.FPDFTextObj_GetFont, c_void_p)
-_font_name = _bind(raw.FPDFFont_GetBaseFontName, c_size_t)
+_font_name = _bind(raw.FPDFFont_GetBaseFontName, c_size_t, takes=(c_void_p, c_void_p, c_size_t))
 
 page_object_count = _bind(raw.FPDFPage_CountObjects)
 page_object = _bind(raw.FPDFPage_GetObject, c_void_p)
 form_object_count = _bind(raw.FPDFFormObj_CountObjects)
-form_object = _bind(raw.FPDFFormObj_GetObject, c_void_p)
+form_object = _bind(raw.FPDFFormObj_GetObject, c_void_p, takes=(c_void_p, c_ulong))
 object_bounds = _bind(raw.FPDFPageObj_GetBounds)
 object_kind = _bind(raw.FPDFPageObj_GetType)
 object_matrix = _bind(raw.FPDFPageObj_GetMatrix)
