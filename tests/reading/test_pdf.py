@@ -220,6 +220,7 @@ def test_short_of_time_layout_is_given_up_and_then_pages(monkeypatch):
         return read_document(body, url="", content_type=None, format="markdown", seconds=seconds)
 
     hurried, cut = read_within(300), read_within(60)
+    assert (hurried.hurried, cut.hurried, read_within(10_000).hurried) == (True, True, False)
     assert hurried.text.count("Sheet") == 120
     [note] = hurried.notes
     assert re.fullmatch(r"Read without tables or headings, for lack of time: pages \d+-120 of 120\.", note)

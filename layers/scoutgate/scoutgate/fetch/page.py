@@ -165,7 +165,7 @@ class FetchJob(Job[Page]):
         if was_rendered and len(page.text or "") * 2 < self._unrendered_chars:
             raise Failure(Outcome.EMPTY, "The page's scripts took away most of its text.")
         # With more time, a shorter queue or a site that has recovered, the next request would get more of it.
-        may_improve = any(was_rendered or "for lack of time" in note for note in page.notes)
+        may_improve = page.hurried or (was_rendered and bool(page.notes))
         return Served(
             reader.id, _tidied(page), notices, cacheable=not may_improve, provisional=page.incomplete
         )

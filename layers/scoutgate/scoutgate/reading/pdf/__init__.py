@@ -72,6 +72,7 @@ def read_pdf(source: Source) -> Document:
         published_at=_iso_date(created),
         notes=tuple(notes),
         anchors=anchors,
+        hurried=len(pages) < count or _PLAIN in faults,
     )
 
 
