@@ -31,8 +31,8 @@ class Me(TypedDict):
 async def me(exchange: Exchange) -> Me:
     """Show the caller's own limits, and what they have used of them. Days and months are UTC."""
     key, today = exchange.caller.key, day_of(time.time())
-    usage = await exchange.gateway.store.read_usage(today[:8] + "01", today)
-    own = [(row, amounts) for row, amounts in usage.items() if row.key_id == key.id]
+    usage = await exchange.gateway.store.read_usage(today[:8] + "01", today, key.id)
+    today_usage = {row: used for row, used in usage.items() if row.day == today}
     return {
         "id": key.id,
         "name": key.name,
@@ -43,9 +43,7 @@ async def me(exchange: Exchange) -> Me:
         "monthlyUsd": key.monthly_usd,
         "providers": list(key.providers),
         "domainFilter": list(key.domain_filter),
-        "requestsToday": sum(
-            used.started for row, used in own if (row.day, row.provider) == (today, ADMITTED)
-        ),
-        "spentTodayUsd": to_usd(sum(used.nano_usd for row, used in own if row.day == today)),
-        "spentThisMonthUsd": to_usd(sum(used.nano_usd for _, used in own)),
+        "requestsToday": sum(used.started for row, used in today_usage.items() if row.provider == ADMITTED),
+        "spentTodayUsd": to_usd(sum(used.nano_usd for used in today_usage.values())),
+        "spentThisMonthUsd": to_usd(sum(used.nano_usd for used in usage.values())),
     }
