@@ -86,7 +86,7 @@ def test_it_slows_to_a_vendors_rate_limit_and_gives_up_on_a_bad_key(cli, sim, fi
     sim.vendor("exa").fault, sim.vendor("serper").fault = two_a_second, "bad_key"
     report = cli.robot("compare", file, "--yes")
     assert found(report) == [("exa", 10), ("serper", 0)] and report["ranking"][0]["errors"] == 0
-    assert sim.refused["exa", "search"] <= 12 == sim.billed["exa", "search"]
+    assert sim.refused["exa", "search"] <= 2 and sim.billed["exa", "search"] == 12
     assert list(report["halted"]) == ["serper"] and sim.counts["serper", "search"] <= 4
 
 

@@ -66,8 +66,8 @@ class GradedStep(TypedDict):
     grade: Grade
     shown: list[Shown]
     throttled: Annotated[bool, Field(description="A rate limit was met.")]
-    again: Annotated[list[str], Field(description="Ask these again after `waitSeconds`, in the next turn.")]
-    waitSeconds: float
+    again: Annotated[list[str], Field(description="Ask these again, in the next turn.")]
+    waitSeconds: Annotated[float, Field(description="Start no step for this long.")]
     halted: Annotated[dict[str, str], Field(description="Those not worth asking any more, and why.")]
 
 
@@ -212,6 +212,9 @@ async def ask_and_grade(exchange: Exchange, body: AskBody) -> StepReply:
     """Put one question to each provider or combo, past the cache, and grade what `web_search` would show."""
     step = await _step_paid_once(exchange, body)
     reply: StepReply = {**step, "pace": next_pace(body.pace or FIRST_PACE, throttled=step["throttled"])}
+    if step["throttled"]:
+        # The gap counts from a step's start, and a step that waited out a rate limit has already used it up.
+        reply["waitSeconds"] = max(step["waitSeconds"], reply["pace"]["gapSeconds"])
     if (body.retries or 0) >= MOST_RETRIES:
         reply["halted"] = step["halted"] | dict.fromkeys(step["again"], "Its rate limit did not lift.")
         reply["again"] = []
