@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from scoutgate.model.dates import timestamp
@@ -60,15 +59,16 @@ def changes(before: Record | None, after: Record | None) -> list[FieldChange]:
 
 
 def _fields(record: Record | None) -> dict[str, Any]:
-    fields = asdict(record) if record else {}
-    sign_in = fields.pop("sign_in", None) or {}
-    return fields | {f"sign_in.{name}": value for name, value in sign_in.items()}
+    fields = dict(vars(record)) if record else {}
+    if sign_in := fields.pop("sign_in", None):
+        fields |= {f"sign_in.{name}": value for name, value in vars(sign_in).items()}
+    return fields
 
 
 def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[FieldChange]:
     for name in {**after, **before}:
-        old, new = _plain(name, before.get(name)), _plain(name, after.get(name))
-        if old == new or name in _UNAUDITED:
+        old, new = before.get(name), after.get(name)
+        if old == new or name in _UNAUDITED or (old := _plain(name, old)) == (new := _plain(name, new)):
             continue
         if name in _SECRET:
             yield {"field": _SECRET[name], "from": old and "(hidden)", "to": new and "(new, hidden)"}

@@ -1,11 +1,13 @@
 """Calls to one AWS service: off the event loop, quick to give up, and with errors that are safe to show."""
 
 import asyncio
+import json
 import logging
 import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Literal
 
 from scoutgate.model.errors import StoreUnavailable
@@ -35,6 +37,15 @@ class AwsFailure(StoreUnavailable):
         super().__init__(f"{_TITLES[service]} failed on {operation}: {reason}.")
         self.reason = reason
         self.reply = reply
+
+
+def _parse_query(response_dict: Reply, customized_response_dict: Reply, **_: object) -> None:
+    """botocore would walk every attribute of every item, only to decode binary ones. No query here reads any."""
+    if response_dict["status_code"] == 200:
+        # botocore retries a body that was damaged on its way, by its checksum.
+        with suppress(ValueError):
+            customized_response_dict.update(json.loads(response_dict["body"]))
+            response_dict["body"] = b"{}"
 
 
 class Account:
@@ -81,7 +92,9 @@ class Account:
             parameter_validation=False,
         )
         endpoint = setting("SCOUTGATE_AWS_ENDPOINT") or setting("AWS_ENDPOINT_URL")
-        return self._session.client(service, endpoint_url=endpoint, config=config)
+        client = self._session.client(service, endpoint_url=endpoint, config=config)
+        client.meta.events.register("before-parse.dynamodb.Query", _parse_query)
+        return client
 
     async def call(self, service: ServiceName, operation: str, **parameters: Any) -> Reply:
         loop = asyncio.get_running_loop()

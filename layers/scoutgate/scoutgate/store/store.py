@@ -62,8 +62,8 @@ _PLACES: dict[type[Record], tuple[Group, str, int]] = {
     KeyActivity: ("activity", "activity", 2),
 }
 _TYPES = {kind: record_type for record_type, (_, kind, _) in _PLACES.items()}
-# The later fields of the settings and of health. Format 1 is safe without them, so a database keeps them where it
-# does not look.
+# Holds the fields that format 2 gave the settings and health. DynamoDB keeps it in an attribute of its own, which
+# readers of format 1 ignore.
 EXTENSION = "extension"
 
 
@@ -118,10 +118,11 @@ def _decode(row: Row) -> Any:
     values = dict(row)
     if (found := values.pop("format")) > FORMAT:
         raise newer_format(found)
-    extension = values.pop(EXTENSION, {})
-    if sign_in := extension.get("sign_in"):
-        extension = extension | {"sign_in": SignIn(**sign_in)}
-    return _TYPES[values.pop("kind")](**values, **extension)
+    if extension := values.pop(EXTENSION, None):
+        values |= extension
+        if sign_in := extension.get("sign_in"):
+            values["sign_in"] = SignIn(**sign_in)
+    return _TYPES[values.pop("kind")](**values)
 
 
 def _storing(record: Record) -> Write:

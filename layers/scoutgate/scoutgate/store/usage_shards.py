@@ -19,7 +19,7 @@ SHARDS = 16
 BUSY_WRITES = 2000
 _RECEIPT_SLOTS = 8
 # Keeps an expression far below its limit of 4 KB.
-_NUMBERS_A_WRITE = 50
+_NUMBERS_PER_WRITE = 50
 
 
 class UsageShards:
@@ -34,9 +34,9 @@ class UsageShards:
             items[day, key_id] += [(f"{name}:{provider}", n) for name, n in asdict(amounts).items() if n]
         await asyncio.gather(
             *(
-                self._add(day, key_id, dict(numbers[start : start + _NUMBERS_A_WRITE]))
+                self._add(day, key_id, dict(numbers[start : start + _NUMBERS_PER_WRITE]))
                 for (day, key_id), numbers in items.items()
-                for start in range(0, len(numbers), _NUMBERS_A_WRITE)
+                for start in range(0, len(numbers), _NUMBERS_PER_WRITE)
             )
         )
 
@@ -54,11 +54,13 @@ class UsageShards:
         totals: defaultdict[UsageKey, Usage] = defaultdict(Usage)
         for item in await self._items(first_day, last_day, key_id):
             day, _, owner = item["sk"]["S"].partition("#")
+            by_provider: defaultdict[str, dict[str, int]] = defaultdict(dict)
             for attribute, value in item.items():
                 name, is_amount, provider = attribute.partition(":")
                 if is_amount:
-                    amounts = totals[UsageKey(day, owner, provider)]
-                    setattr(amounts, name, getattr(amounts, name) + int(value["N"]))
+                    by_provider[provider][name] = int(value["N"])
+            for provider, amounts in by_provider.items():
+                totals[UsageKey(day, owner, provider)].add(Usage(**amounts))
         return dict(totals)
 
     async def _items(self, first_day: str, last_day: str, key_id: str | None) -> list[Item]:
