@@ -50,7 +50,16 @@ def test_an_expiry_as_people_write_it(gateway, written, meant):
 
 
 @pytest.mark.parametrize(
-    ("written", "cause"), [("03/04/2099", "ambiguous"), ("2001-01-01", "past"), (7, "takes")]
+    ("written", "cause"),
+    [
+        ("03/04/2099", "ambiguous"),
+        ("6m", "6min for minutes, or 180d"),
+        ("3 months", "90d"),
+        ("2001-01-01", "past"),
+        ("2 days ago", "past"),
+        ("yesterday", "past"),
+        (7, "takes"),
+    ],
 )
 def test_an_expiry_that_cannot_be_meant_is_refused(gateway, written, cause):
     assert cause in refused(gateway.post("/api/keys", name="agent", expiresAt=written), 400)["message"]
@@ -99,6 +108,12 @@ def test_a_name_is_taken_once_even_at_once(gateway, start_gateway):
     assert sorted(reply.status_code for reply in replies) == [201] + [409] * 5
     gateway.key()
     assert refused(edit(gateway, name="BOT"), 409)["code"] == "name_taken"
+
+
+@pytest.mark.parametrize("blank", ["", None])
+def test_a_key_keeps_its_name(gateway, blank):
+    gateway.key()
+    assert ok(edit(gateway, name=blank))["name"] == "agent"
 
 
 def test_stored_twins_keep_working(gateway, start_gateway):

@@ -169,7 +169,8 @@ async def mint_in(store: Store, policy: Key) -> tuple[Key, str]:
 async def edit(gateway: Gateway, reference: str, changes: Changes) -> Key:
     async def write(guard: KeySet) -> Key:
         before = await find(gateway, reference)
-        key = with_policy(before, changes)
+        # A name has no default to go back to.
+        key = replace(with_policy(before, changes), name=changes.get("name") or before.name)
         if key.name.lower() != before.name.lower():
             await _require_free_name(gateway.store, key)
         await _require_a_stored_admin(gateway.store, before, key)

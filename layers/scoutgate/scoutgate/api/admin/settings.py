@@ -29,7 +29,7 @@ class SettingsChanges(AdminBody):
         None, description="0 switches the cache off."
     )
     log_queries: bool | None = Field(None, description="Whether logs and history hold queries and page URLs.")
-    history_days: Annotated[int, Field(ge=0, le=366), fields.Number] | None = Field(
+    history_days: Annotated[int, Field(ge=0, le=366), fields.WholeNumber] | None = Field(
         None, description="How long requests are kept. 0 keeps none."
     )
     sign_in: SignInField | None = Field(
