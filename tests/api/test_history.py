@@ -68,8 +68,8 @@ def test_requests_are_found_by_key_provider_outcome_time_and_slowness(gateway, s
 
 @both_stores
 def test_pages_join_to_every_match_once(gateway, monkeypatch):
-    monkeypatch.setattr("scoutgate.store.sqlite_history.ROWS_A_SEARCH", 9)
-    monkeypatch.setattr("scoutgate.store.history_shards.ITEMS_A_SEARCH", 2)
+    monkeypatch.setattr("scoutgate.store.sqlite_history.ROWS_PER_SCAN", 9)
+    monkeypatch.setattr("scoutgate.store.history_shards.ITEMS_PER_SCAN", 2)
     chance, rows = random.Random(1), []
     for age in range(48):
         request_id, tags = new_id(time.time() - age), " o:error " * (chance.random() < 0.3)
@@ -191,3 +191,15 @@ def test_a_change_whose_audit_entry_cannot_be_stored_is_not_made(gateway, place)
         gateway.get("/api/media-providers")["providers"],
         gateway.get("/api/settings")["cacheSeconds"],
     ) == ([], 300)
+
+
+def test_a_span_goes_the_way_that_its_words_say(gateway):
+    gateway.search(model="nobody")
+    counts = {"2h": 1, "5m": 1, "2 hours ago": 1, "in 2h": 0, "Yesterday": 1, "tomorrow": 0}
+    assert {
+        since: len(gateway.get("/api/requests", **{"from": since})["requests"]) for since in counts
+    } == counts
+
+
+def test_days_of_history_that_could_be_a_thousand_are_refused(gateway):
+    refused(gateway.http.patch("/api/settings", json={"historyDays": "1.000"}), 400)

@@ -82,7 +82,7 @@ async def remove(gateway: Gateway, name: str) -> Combo:
 
 
 def _refuse_if_default(combo: Combo, configuration: Configuration) -> None:
-    for service in defaults.naming(combo, configuration):
+    for service in defaults.services_defaulting_to(combo, configuration):
         message = f"The combo '{combo.name}' is the {defaults.SETTINGS[service]} setting."
         raise Conflict(f"{message} Change that setting first.")
 

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scoutgate.admin import defaults
-from scoutgate.admin.edits import Changes, edited, merged, retried
-from scoutgate.model.environment import PRIVATE_UPSTREAMS
+from scoutgate.admin.edits import Changes, edited, patched, retried
+from scoutgate.admin.upstreams import require_reachable
 from scoutgate.model.errors import InvalidInput, NotFound, quoted
 from scoutgate.model.records import Connection, Credentials, Health, Latency, Settings
-from scoutgate.net.guard import port_of
 from scoutgate.net.network import parse_url
 from scoutgate.providers import registry
 from scoutgate.routing.naming import require_provider
@@ -58,12 +57,17 @@ async def drafted(gateway: Gateway, changes: Changes) -> Draft:
         id=f"mp-{uuid.uuid4()}",
         provider=adapter.id,
         name=adapter.id,
-        media_type="fetch" if adapter.service == "fetch" else "search",
+        media_type=default_media_type(adapter.id),
         created_at=time.time(),
     )
     connection = edited(blank, {name: value for name, value in changes.items() if value is not None})
-    credentials = Credentials(changes.get("api_key"), merged({}, changes.get("secrets")))
+    credentials = Credentials(changes.get("api_key"), patched({}, changes.get("secrets")))
     return await _checked(gateway, replace(connection, provider=adapter.id), credentials, moved=True)
+
+
+def default_media_type(provider: str) -> str:
+    adapter = registry.named(provider)
+    return "fetch" if adapter and adapter.service == "fetch" else "search"
 
 
 def _free_name(provider: str, connections: list[Connection]) -> str:
@@ -107,7 +111,7 @@ async def revised(gateway: Gateway, before: Connection, changes: Changes) -> Dra
     credentials = None
     if "api_key" in changes or "secrets" in changes:
         old = await gateway.store.credentials(before) if kept else Credentials()
-        credentials = Credentials(changes.get("api_key", old.api_key), merged(old.secrets, secrets))
+        credentials = Credentials(changes.get("api_key", old.api_key), patched(old.secrets, secrets))
     return await _checked(gateway, connection, credentials, moved=moved)
 
 
@@ -116,14 +120,7 @@ async def _checked(
 ) -> Draft:
     _check_usable(_as_saved(connection, credentials))
     if moved and connection.base_url:
-        url = parse_url(connection.base_url)
-        if await gateway.network.upstreams.guard.refuses(url):
-            raise InvalidInput(
-                f"baseUrl is, or resolves to, a private address. To allow it, list {url.host}:{port_of(url)} "
-                f"in {PRIVATE_UPSTREAMS} (the PrivateUpstreams parameter on AWS).",
-                code="private_address",
-                field="baseUrl",
-            )
+        await require_reachable(gateway, parse_url(connection.base_url), "baseUrl")
     return connection, credentials
 
 

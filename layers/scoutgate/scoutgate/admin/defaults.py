@@ -34,8 +34,7 @@ def name_of(configuration: Configuration, service: Service) -> str | None:
     return settings.default_fetch if service == "fetch" else settings.default_search
 
 
-def naming(combo: Combo, configuration: Configuration) -> list[Service]:
-    """The services whose default it is."""
+def services_defaulting_to(combo: Combo, configuration: Configuration) -> list[Service]:
     return [service for service in SETTINGS if combo_id(name_of(configuration, service) or "") == combo.id]
 
 
@@ -130,7 +129,9 @@ async def dependents(
     """What would change if it were removed, or only switched off, which brings back no keyless default."""
     before = await gateway.configuration.fresh()
     if isinstance(record, Combo):
-        return [Dependent("default", service, [service]) for service in naming(record, before)]
+        return [
+            Dependent("default", service, [service]) for service in services_defaulting_to(record, before)
+        ]
     after = before.with_record(replace(record, is_active=False)) if switching_off else before.without(record)
     found = [Dependent("default", service, [service]) for service in _broken(before, after)]
     return [*found, *_of_connection(record, before, after, await gateway.store.all(Key))]

@@ -21,7 +21,7 @@ def edited(record: R, changes: Changes) -> R:
             continue
         sent, stored = changes[field.name], getattr(record, field.name)
         if isinstance(stored, Mapping):
-            values[field.name] = merged(stored, sent)
+            values[field.name] = patched(stored, sent)
         elif sent is not None:
             values[field.name] = sent
         elif field.default is not MISSING:
@@ -39,7 +39,7 @@ async def retried(change: Callable[[], Awaitable[T]]) -> T:
     return await change()
 
 
-def merged(stored: Mapping[str, Any], sent: Mapping[str, Any] | None) -> dict[str, Any]:
+def patched(stored: Mapping[str, Any], sent: Mapping[str, Any] | None) -> dict[str, Any]:
     """Entries that were not sent stay. None removes one, or in place of the whole, all."""
     return (
         {}

@@ -14,7 +14,10 @@ from scoutgate.state.history import first_kept, forget_queries, tag
 
 # A request's own id, or a tool's `search_id` or `extract_id`, which ends in it.
 _REQUEST_ID = re.compile(r"(?:(?:search|extract)_0{8})?([0-9a-f]{24})")
-_AUDIT_ENTRIES_A_SEARCH = 1000
+# What one filtered page looks through.
+_AUDIT_ENTRIES_PER_SCAN = 1000
+# Ids are hexadecimal.
+_AFTER_ANY_ID = "g"
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,9 @@ class Span:
 
     @property
     def before(self) -> str:
-        return min("g" if self.until is None else id_floor(self.until), self.cursor or "g")
+        return min(
+            _AFTER_ANY_ID if self.until is None else id_floor(self.until), self.cursor or _AFTER_ANY_ID
+        )
 
 
 def _decoded(text: str, settings: Settings) -> PastRequest:
@@ -82,7 +87,7 @@ async def changes(
 
     if span.first >= span.before:
         return [], None
-    most = _AUDIT_ENTRIES_A_SEARCH if actor or kind or target else span.limit
+    most = _AUDIT_ENTRIES_PER_SCAN if actor or kind or target else span.limit
     entries, cursor = await gateway.store.read_audit(span.first, span.before, most)
     found = list(filter(is_wanted, entries))
     return found[: span.limit], found[span.limit - 1]["id"] if len(found) > span.limit else cursor

@@ -5,8 +5,9 @@ import time
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from scoutgate.admin.usage import this_month
 from scoutgate.model.errors import InvalidInput, NotFound, quoted
-from scoutgate.model.records import ADMITTED, PERSON_PREFIX, KeyActivity, Person
+from scoutgate.model.records import ADMITTED, PERSON_PREFIX, KeyActivity, Person, Usage, UsageKey
 from scoutgate.state.budgets import day_of
 from scoutgate.store.store import Store
 
@@ -20,7 +21,7 @@ class KnownPerson:
 
 @dataclass(frozen=True)
 class Use:
-    """By caller's id."""
+    """By person's id."""
 
     requests_today: Counter[str]
     nano_usd_this_month: Counter[str]
@@ -39,10 +40,10 @@ async def known(store: Store) -> list[KnownPerson]:
 
 async def use(store: Store) -> Use:
     today, used = day_of(time.time()), Use(Counter(), Counter())
-    for row, amounts in (await store.read_usage(today[:8] + "01", today)).items():
-        used.nano_usd_this_month[row.key_id] += amounts.nano_usd
-        if (row.day, row.provider) == (today, ADMITTED):
-            used.requests_today[row.key_id] += amounts.started
+    for owner, rows in (await this_month(store)).items():
+        if owner.startswith(PERSON_PREFIX):
+            used.nano_usd_this_month[owner] = sum(amounts.nano_usd for amounts in rows.values())
+            used.requests_today[owner] = rows.get(UsageKey(today, owner, ADMITTED), Usage()).started
     return used
 
 

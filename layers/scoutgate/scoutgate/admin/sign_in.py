@@ -1,19 +1,17 @@
 """Changing the `signIn` setting."""
 
 import asyncio
-import time
-from collections import defaultdict
 from dataclasses import asdict, replace
 
 from scoutgate.admin.edits import Changes
 from scoutgate.admin.keys import provider_ids
-from scoutgate.model.environment import PRIVATE_UPSTREAMS
+from scoutgate.admin.upstreams import how_to_list, require_reachable
+from scoutgate.admin.usage import this_month
 from scoutgate.model.errors import InvalidInput
 from scoutgate.model.hosts import name_or_address
-from scoutgate.model.records import PERSON_PREFIX, Key, SignIn, Usage, UsageKey
+from scoutgate.model.records import PERSON_PREFIX, Key, SignIn
 from scoutgate.net.guard import port_of
 from scoutgate.net.network import parse_url
-from scoutgate.state.budgets import day_of
 from scoutgate.state.gateway import Gateway
 
 _PEOPLE_AT_ONCE = 8
@@ -40,17 +38,15 @@ async def edited(gateway: Gateway, before: SignIn | None, changes: Changes) -> t
 
 async def _require_safe(gateway: Gateway, issuer: str) -> None:
     url = parse_url(issuer)
-    advice = f"list {url.host}:{port_of(url)} in {PRIVATE_UPSTREAMS} (the PrivateUpstreams parameter on AWS)"
-    if await gateway.network.upstreams.guard.refuses(url):
-        message = f"signIn.issuer is, or resolves to, a private address. To allow it, {advice}."
-        raise InvalidInput(message, code="private_address", field="signIn.issuer")
+    await require_reachable(gateway, url, "signIn.issuer")
     # Whoever can change the keys on their way can sign in as anyone.
     host, listed = name_or_address(url.host), gateway.environment.private_upstreams
     if url.scheme != "https" and not any(
         rule.is_exact and rule.matches(host, port_of(url)) for rule in listed
     ):
         raise InvalidInput(
-            f"signIn.issuer must be https. For one on your own network, {advice}.", field="signIn.issuer"
+            f"signIn.issuer must be https. For one on your own network, {how_to_list(url)}.",
+            field="signIn.issuer",
         )
 
 
@@ -61,10 +57,7 @@ async def catch_up(gateway: Gateway, before: SignIn | None, after: SignIn | None
         for limit in ("daily_requests", "monthly_usd")
     ):
         return
-    today = day_of(time.time())
-    usage: defaultdict[str, dict[UsageKey, Usage]] = defaultdict(dict)
-    for row, amounts in (await gateway.store.read_usage(today[:8] + "01", today)).items():
-        usage[row.key_id][row] = amounts
+    usage = await this_month(gateway.store)
     turns = asyncio.Semaphore(_PEOPLE_AT_ONCE)
 
     async def count(person_id: str) -> None:

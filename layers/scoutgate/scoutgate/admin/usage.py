@@ -1,6 +1,8 @@
 """What was used, by whom and when."""
 
 import asyncio
+import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -10,7 +12,9 @@ from scoutgate.admin import keys
 from scoutgate.model.records import Usage, UsageKey
 from scoutgate.providers import registry
 from scoutgate.routing.naming import require_provider
+from scoutgate.state.budgets import day_of
 from scoutgate.state.gateway import Gateway
+from scoutgate.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,15 @@ class UsageReport:
     rows: list[tuple[UsageKey, Usage]]
     total: Usage
     key_names: dict[str, str]
+
+
+async def this_month(store: Store) -> dict[str, dict[UsageKey, Usage]]:
+    """Each row twice: under its caller's id, and under its provider or tally."""
+    today = day_of(time.time())
+    rows: defaultdict[str, dict[UsageKey, Usage]] = defaultdict(dict)
+    for row, amounts in (await store.read_usage(today[:8] + "01", today)).items():
+        rows[row.key_id][row] = rows[row.provider][row] = amounts
+    return dict(rows)
 
 
 async def report(

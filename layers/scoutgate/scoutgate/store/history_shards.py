@@ -8,7 +8,7 @@ from scoutgate.store.table import Table, key, number, text
 
 _SHARDS = "0123456789abcdef"
 # What one page looks at in each shard when it filters. Reads are billed for these, not for the matches.
-ITEMS_A_SEARCH = 500
+ITEMS_PER_SCAN = 500
 
 
 async def add(table: Table, row: HistoryRow, expires_at: float) -> None:
@@ -32,7 +32,7 @@ async def read(table: Table, wanted: HistoryFilter) -> tuple[list[str], str | No
         "ScanIndexForward": False,
         "ConsistentRead": True,
         # The one more may be the item at `before`, which BETWEEN includes.
-        "Limit": ITEMS_A_SEARCH if wanted.is_selective else wanted.limit + 1,
+        "Limit": ITEMS_PER_SCAN if wanted.is_selective else wanted.limit + 1,
     }
     values = tags | {
         ":first": text(wanted.first),

@@ -12,9 +12,9 @@ SCHEMA = (
 )
 MOST_ROWS = 1_000_000
 # One page looks at no more rows than this, so that a rare match cannot make it slow.
-ROWS_A_SEARCH = 200_000
+ROWS_PER_SCAN = 200_000
 # One transaction deletes no more, so that the writes behind it are not held up.
-ROWS_A_DELETION = 5000
+ROWS_PER_DELETION = 5000
 
 
 def add(db: sqlite3.Connection, rows: Sequence[HistoryRow], first_kept: str) -> None:
@@ -26,7 +26,7 @@ def add(db: sqlite3.Connection, rows: Sequence[HistoryRow], first_kept: str) -> 
 def delete_some(db: sqlite3.Connection, first_kept: str) -> bool:
     """Whether older rows may remain."""
     sql = "DELETE FROM history WHERE rowid IN (SELECT rowid FROM history WHERE id < ? LIMIT ?)"
-    return db.execute(sql, (first_kept, ROWS_A_DELETION)).rowcount == ROWS_A_DELETION
+    return db.execute(sql, (first_kept, ROWS_PER_DELETION)).rowcount == ROWS_PER_DELETION
 
 
 def read(db: sqlite3.Connection, wanted: HistoryFilter) -> tuple[list[str], str | None]:
@@ -34,7 +34,7 @@ def read(db: sqlite3.Connection, wanted: HistoryFilter) -> tuple[list[str], str 
     edge = None
     if wanted.is_selective:
         edge = db.execute(
-            f"SELECT id {span} {newest_first} 1 OFFSET {ROWS_A_SEARCH}", (wanted.first, wanted.before)
+            f"SELECT id {span} {newest_first} 1 OFFSET {ROWS_PER_SCAN}", (wanted.first, wanted.before)
         ).fetchone()
     conditions = " AND duration_ms >= ?" + " AND instr(tags, ?)" * len(wanted.tags)
     values = (

@@ -26,11 +26,6 @@ API_KEY, SECRETS = "apiKey", "secrets."
 _AT_ONCE = 8
 
 
-def default_media_type(provider: str) -> str:
-    adapter = registry.named(provider)
-    return "fetch" if adapter and adapter.service == "fetch" else "search"
-
-
 def credential_names(connection: Connection) -> list[str]:
     return [API_KEY] * connection.has_api_key + [SECRETS + name for name in connection.secret_names]
 
@@ -158,7 +153,7 @@ class _Planner:
         provider = require_provider("provider", changes["provider"]).adapter.id
         changes |= as_fields(sent, "api_key")
         changes["name"] = changes["name"] or provider
-        changes["media_type"] = changes["media_type"] or default_media_type(provider)
+        changes["media_type"] = changes["media_type"] or connections.default_media_type(provider)
         if not before:
             return await connections.drafted(self._gateway, changes)
         changes["options"] = dict.fromkeys(before.options) | (changes["options"] or {})

@@ -22,9 +22,9 @@ def plan_people(plan: Plan, gateway: Gateway, declared: Declaration, records: li
     names = {entry.changes["id"]: entry.changes["name"] or "" for entry in declared.blocked_people}
     wanted = [stored.get(person_id) or Person(id=person_id, name=name) for person_id, name in names.items()]
     # Before the settings, which may be what lets them sign in.
-    plan.steps += [turn(person, Phase.CONNECTIONS) for person in wanted if not person.is_blocked]
+    plan.steps += [turn(person, Phase.BLOCKS) for person in wanted if not person.is_blocked]
     others = [person for person in stored.values() if person.is_blocked and person.id not in names]
     if declared.prune:
-        plan.steps += [turn(person, Phase.FORMER_KEYS) for person in others]
+        plan.steps += [turn(person, Phase.FORMER_BLOCKS) for person in others]
     else:
         plan.note_kept("Blocks on people", [person.name or person.id for person in others])

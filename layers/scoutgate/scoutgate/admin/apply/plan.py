@@ -47,6 +47,7 @@ class Declaration:
 class Phase(IntEnum):
     """Whatever is named exists before what names it, and stays until nothing does. Policy comes before keys."""
 
+    BLOCKS = auto()
     CONNECTIONS = auto()
     COMBOS = auto()
     SETTINGS = auto()
@@ -54,6 +55,7 @@ class Phase(IntEnum):
     FORMER_CONNECTIONS = auto()
     KEYS = auto()
     FORMER_KEYS = auto()
+    FORMER_BLOCKS = auto()
 
 
 @dataclass(frozen=True)

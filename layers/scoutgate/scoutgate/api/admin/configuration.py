@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from scoutgate.admin import apply
 from scoutgate.admin.apply.plan import Action, Declaration, Kind, Plan, Problem, Step, digest_of_steps
-from scoutgate.api.admin.declaration import Reader, exported
+from scoutgate.api.admin.declaration import DocumentParser, exported
 from scoutgate.api.core.admin_body import AdminBody
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import error_reply, page_of
@@ -102,13 +102,13 @@ async def apply_configuration(exchange: Exchange, body: ApplyRequest) -> JSONRes
 
 async def _planned(exchange: Exchange, body: PlanRequest) -> Plan:
     plan = Plan()
-    reader = Reader(body.configuration, body.variables or {}, plan.problems)
+    parser = DocumentParser(body.configuration, body.variables or {}, plan.problems)
     declared = Declaration(
-        settings=reader.settings(),
-        connections=reader.section("connections"),
-        combos=reader.section("combos"),
-        keys=reader.section("keys"),
-        blocked_people=reader.section("blockedPeople"),
+        settings=parser.settings(),
+        connections=parser.section("connections"),
+        combos=parser.section("combos"),
+        keys=parser.section("keys"),
+        blocked_people=parser.section("blockedPeople"),
         caller_id=exchange.caller.key.id,
         prune=bool(body.prune),
         revive_keys=bool(body.revive_keys),

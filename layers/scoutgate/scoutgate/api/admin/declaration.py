@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, ValidationError
 
-from scoutgate.admin.apply.connections import API_KEY, as_fields, default_media_type
+from scoutgate.admin.apply.connections import API_KEY, as_fields
 from scoutgate.admin.apply.plan import Entry, Path, Problem
+from scoutgate.admin.connections import default_media_type
 from scoutgate.api.admin import references
 from scoutgate.api.admin.combos import NewCombo, combo_shape
 from scoutgate.api.admin.connections import NewConnection, connection_shape
@@ -23,6 +24,7 @@ from scoutgate.state.gateway import Gateway
 from scoutgate.store.store import key_id_of
 
 SETTINGS = "settings"
+_KEY_DEFAULTS = key_shape(Key(id=""))
 
 
 def _matching(pattern: str, takes: str) -> AfterValidator:
@@ -92,7 +94,7 @@ async def exported(gateway: Gateway) -> dict[str, Any]:
         SETTINGS: dict(settings_shape(configuration.settings)),
         "connections": [_connection(each, credentials[each.id]) for each in connections],
         "combos": [
-            _settable(ComboEntry, combo_shape, combo, Combo(id="", name="", models=()))
+            _settable(ComboEntry, combo_shape(combo), combo_shape(Combo(id="", name="", models=())))
             for _, combo in sorted(configuration.combos.items())
         ],
         "keys": list(map(_key, keys)),
@@ -100,18 +102,20 @@ async def exported(gateway: Gateway) -> dict[str, Any]:
     }
 
 
-def _settable(model: type[AdminBody], shape: Callable[[Any], Any], record: Any, blank: Any) -> dict[str, Any]:
-    defaults, settable = shape(blank), spellings(model).values()
+def _settable(
+    model: type[AdminBody], shape: Mapping[str, Any], defaults: Mapping[str, Any]
+) -> dict[str, Any]:
+    settable = spellings(model).values()
     return {
         name: value
-        for name, value in shape(record).items()
-        if name in settable and name != "id" and value != defaults[name]
+        for name, value in shape.items()
+        if value != defaults[name] and name != "id" and name in settable
     }
 
 
 def _connection(connection: Connection, credentials: dict[str, str]) -> dict[str, Any]:
     blank = Connection(id="", provider="", name="", media_type=default_media_type(connection.provider))
-    entry = _settable(ConnectionEntry, connection_shape, connection, blank)
+    entry = _settable(ConnectionEntry, connection_shape(connection), connection_shape(blank))
     if "options" in entry:
         entry["options"] = json.loads(json.dumps(entry["options"], sort_keys=True))
     return {"name": connection.name} | entry | as_fields(credentials, API_KEY) | {"id": connection.id}
@@ -120,10 +124,10 @@ def _connection(connection: Connection, credentials: dict[str, str]) -> dict[str
 def _key(key: Key) -> dict[str, Any]:
     # Only a rotated key has an id that does not follow from its hash.
     rotated = {} if key.id == key_id_of(key.sha256) else {"id": key.id}
-    return _settable(KeyEntry, key_shape, key, Key(id="")) | {"sha256": key.sha256} | rotated
+    return _settable(KeyEntry, key_shape(key), _KEY_DEFAULTS) | {"sha256": key.sha256} | rotated
 
 
-class Reader:
+class DocumentParser:
     """Reads every entry that it can, and adds what is wrong with the others to `problems`."""
 
     def __init__(

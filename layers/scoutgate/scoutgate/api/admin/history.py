@@ -1,7 +1,7 @@
 """Request history and the audit trail."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
@@ -17,6 +17,7 @@ from scoutgate.model.history import AuditEntry, PastRequest
 
 ROUTES = Routes("History", access="admin")
 _MOST_A_PAGE = 500
+Entry = TypeVar("Entry", PastRequest, AuditEntry)
 
 
 def _code(text: str) -> str:
@@ -70,6 +71,12 @@ class AuditList(TypedDict):
     nextCursor: str | None
 
 
+def _fitted(found: list[Entry], cursor: str | None) -> tuple[list[Entry], str | None]:
+    """As many as fit a reply, and where to go on."""
+    page, cut_at = page_of(found, 0, None, lambda entry: entry)
+    return page, page[-1]["id"] if cut_at else cursor
+
+
 @ROUTES.on("GET", "/api/requests")
 async def list_requests(exchange: Exchange, body: RequestParameters) -> RequestList:
     """List recent searches and fetches, newest first.
@@ -79,8 +86,8 @@ async def list_requests(exchange: Exchange, body: RequestParameters) -> RequestL
     found, cursor = await history.requests(
         exchange.gateway, body.span(), body.key, body.provider, body.outcome, body.slower_than_ms or 0
     )
-    page, cut_at = page_of(found, 0, None, lambda entry: entry)
-    return {"requests": page, "nextCursor": page[-1]["id"] if cut_at else cursor}
+    page, cursor = _fitted(found, cursor)
+    return {"requests": page, "nextCursor": cursor}
 
 
 @ROUTES.on("GET", "/api/requests/{id}")
@@ -93,5 +100,5 @@ async def get_request(exchange: Exchange) -> PastRequest:
 async def list_changes(exchange: Exchange, body: AuditParameters) -> AuditList:
     """List who changed what, newest first."""
     found, cursor = await history.changes(exchange.gateway, body.span(), body.actor, body.kind, body.target)
-    page, cut_at = page_of(found, 0, None, lambda entry: entry)
-    return {"entries": page, "nextCursor": page[-1]["id"] if cut_at else cursor}
+    page, cursor = _fitted(found, cursor)
+    return {"entries": page, "nextCursor": cursor}

@@ -14,7 +14,7 @@ from scoutgate.api.core.admin_body import AdminBody
 from scoutgate.api.core.endpoint import Exchange, Routes
 from scoutgate.api.core.replies import page_of
 from scoutgate.model.dates import timestamp
-from scoutgate.model.records import Key
+from scoutgate.model.records import Key, SignIn
 
 ROUTES = Routes("Keys", access="admin")
 _UNUSED = keys.Activity({}, Counter())
@@ -49,17 +49,20 @@ class NewKey(KeyChanges):
     name: fields.Label
 
 
-class KeyShape(TypedDict):
-    id: str
-    name: str
-    admin: bool
-    isActive: bool
-    expiresAt: str | None
+class PolicyShape(TypedDict):
     requestsPerMinute: int | None
     dailyRequests: int | None
     monthlyUsd: float | None
     providers: list[str]
     domainFilter: list[str]
+
+
+class KeyShape(PolicyShape):
+    id: str
+    name: str
+    admin: bool
+    isActive: bool
+    expiresAt: str | None
     createdAt: str
     lastUsedAt: str | None
     requestsToday: int
@@ -75,6 +78,16 @@ class KeyList(TypedDict):
     nextOffset: int | None
 
 
+def policy_shape(policy: Key | SignIn) -> PolicyShape:
+    return {
+        "requestsPerMinute": policy.requests_per_minute,
+        "dailyRequests": policy.daily_requests,
+        "monthlyUsd": policy.monthly_usd,
+        "providers": list(policy.providers),
+        "domainFilter": list(policy.domain_filter),
+    }
+
+
 def key_shape(key: Key, activity: keys.Activity = _UNUSED) -> KeyShape:
     last_used_at = activity.last_used_at.get(key.id)
     return {
@@ -83,11 +96,7 @@ def key_shape(key: Key, activity: keys.Activity = _UNUSED) -> KeyShape:
         "admin": key.admin,
         "isActive": key.is_active,
         "expiresAt": timestamp(key.expires_at) if key.expires_at else None,
-        "requestsPerMinute": key.requests_per_minute,
-        "dailyRequests": key.daily_requests,
-        "monthlyUsd": key.monthly_usd,
-        "providers": list(key.providers),
-        "domainFilter": list(key.domain_filter),
+        **policy_shape(key),
         "createdAt": timestamp(key.created_at),
         "lastUsedAt": timestamp(last_used_at) if last_used_at else None,
         "requestsToday": activity.requests_today[key.id],

@@ -4,9 +4,8 @@ import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
-from typing_extensions import TypedDict
 
-from scoutgate.api.admin.keys import PolicyChanges
+from scoutgate.api.admin.keys import PolicyChanges, PolicyShape, policy_shape
 from scoutgate.api.core import fields
 from scoutgate.api.core.bodies import nearest_field, spellings
 from scoutgate.model.errors import quoted
@@ -73,16 +72,11 @@ def _known_fields(sent: Any) -> Any:
 SignInField = Annotated[SignInChanges, BeforeValidator(_known_fields)]
 
 
-class SignInShape(TypedDict):
+class SignInShape(PolicyShape):
     issuer: str
     audience: str
     scopes: list[str]
     requiredClaims: dict[str, ClaimValue | list[ClaimValue]]
-    requestsPerMinute: int | None
-    dailyRequests: int | None
-    monthlyUsd: float | None
-    providers: list[str]
-    domainFilter: list[str]
 
 
 def sign_in_shape(sign_in: SignIn) -> SignInShape:
@@ -91,9 +85,5 @@ def sign_in_shape(sign_in: SignIn) -> SignInShape:
         "audience": sign_in.audience,
         "scopes": list(sign_in.scopes),
         "requiredClaims": dict(sign_in.required_claims),
-        "requestsPerMinute": sign_in.requests_per_minute,
-        "dailyRequests": sign_in.daily_requests,
-        "monthlyUsd": sign_in.monthly_usd,
-        "providers": list(sign_in.providers),
-        "domainFilter": list(sign_in.domain_filter),
+        **policy_shape(sign_in),
     }

@@ -9,7 +9,7 @@ from typing import Any
 from scoutgate.fetch.browser.devtools import DevTools, Disconnected
 from scoutgate.fetch.browser.relay import Relay
 from scoutgate.fetch.browser.rendering import Rendered, Rendering
-from scoutgate.fetch.browser.setting import Address, AgentCore, BrowserSetting, NoBrowser, Program
+from scoutgate.fetch.browser.setting import AgentCore, BrowserSetting, NoBrowser, Program, RemoteAddress
 from scoutgate.fetch.browser.tab import Tab
 from scoutgate.fetch.fair_queue import FairQueue, seconds_to_wait
 from scoutgate.fetch.readers import PageRequest
@@ -55,14 +55,14 @@ async def read(request: PageRequest, call: VendorCall) -> Page:
 
 
 def _connect(
-    choice: Program | Address | AgentCore, call: VendorCall
+    choice: Program | RemoteAddress | AgentCore, call: VendorCall
 ) -> AbstractAsyncContextManager[DevTools]:
     match choice:
         case Program():
             from scoutgate.fetch.browser.local import LocalBrowser
 
             return call.gateway.resource(LocalBrowser).connect(choice)
-        case Address():
+        case RemoteAddress():
             from scoutgate.fetch.browser import remote
 
             return remote.connect(choice, call.gateway.environment.proxies)

@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidProxyStatus, InvalidS
 from websockets.uri import parse_uri
 
 from scoutgate.fetch.browser.devtools import MESSAGE_BYTES, DevTools, Disconnected
-from scoutgate.fetch.browser.setting import Address
+from scoutgate.fetch.browser.setting import RemoteAddress
 from scoutgate.model.hosts import HostRule, name_or_address
 from scoutgate.model.limits import MEGABYTE
 from scoutgate.model.outcomes import Failure, Outcome
@@ -31,7 +31,7 @@ logging.getLogger("websockets.client").setLevel(logging.WARNING)
 
 
 @asynccontextmanager
-async def connect(address: Address, proxies: Proxies) -> AsyncIterator[DevTools]:
+async def connect(address: RemoteAddress, proxies: Proxies) -> AsyncIterator[DevTools]:
     name = f"The remote browser at {address.host}"
     url = (
         address.url

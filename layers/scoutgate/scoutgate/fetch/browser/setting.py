@@ -39,7 +39,7 @@ class Program:
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class RemoteAddress:
     # It may hold a token, so only `host` is ever shown.
     url: str
     host: str
@@ -55,7 +55,7 @@ class NoBrowser:
     advice: str
 
 
-Choice = Program | Address | AgentCore | NoBrowser
+Browser = Program | RemoteAddress | AgentCore | NoBrowser
 
 
 class BrowserSetting:
@@ -65,7 +65,7 @@ class BrowserSetting:
         self.failure: str | None = None
         self.lacks_sandbox = sys.platform != "win32" and os.geteuid() == 0
 
-    def choice(self) -> Choice:
+    def choice(self) -> Browser:
         """Looked up each time, so that a browser installed while the server runs is found."""
         value = self._value
         if value.lower() in ("off", "false", "no", "none", "0"):
@@ -91,13 +91,13 @@ class BrowserSetting:
         match self.choice():
             case Program(path):
                 return f"{path}, without its sandbox" if self.lacks_sandbox else path
-            case Address(host=host):
+            case RemoteAddress(host=host):
                 return f"the remote browser at {host}"
             case AgentCore(region):
                 return f"AgentCore Browser in {region}"
         return None
 
-    def _installed(self) -> Choice:
+    def _installed(self) -> Browser:
         path = next(filter(None, map(shutil.which, _PROGRAMS)), None)
         if path is None:
             return NoBrowser(
@@ -119,7 +119,7 @@ def sandbox_advice(path: str) -> str:
     )
 
 
-def _named(value: str) -> Choice:
+def _named(value: str) -> Browser:
     path = Path(os.path.expanduser(value.strip("\"'")))  # noqa: PTH111 (Path's raises on an unknown user)
     if path.suffix == ".app":
         path = path / "Contents/MacOS" / path.stem
@@ -131,11 +131,11 @@ def _named(value: str) -> Choice:
     )
 
 
-def _address(value: str) -> Choice:
+def _address(value: str) -> Browser:
     try:
         url = urlsplit(value)
         if url.scheme in ("ws", "wss", "http", "https") and url.hostname and url.port != 0:
-            return Address(url.geturl(), url.netloc.rpartition("@")[2])
+            return RemoteAddress(url.geturl(), url.netloc.rpartition("@")[2])
     except ValueError:
         pass
     return NoBrowser(
@@ -143,7 +143,7 @@ def _address(value: str) -> Choice:
     )
 
 
-def _agentcore(value: str) -> Choice:
+def _agentcore(value: str) -> Browser:
     region = value.partition(":")[2].strip().lower()
     if re.fullmatch(r"[a-z]+(-[a-z]+)+-\d+", region):
         return AgentCore(region)
