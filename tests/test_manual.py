@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
-import typer
 
 from docs import generate_clients, generate_providers
 from scoutgate.api.admin.combos import ComboChanges
 from scoutgate.api.admin.connections import ConnectionChanges
 from scoutgate.api.admin.keys import PolicyChanges
 from scoutgate.api.admin.settings import SettingsChanges
-from scoutgate.cli.app import app
+from scoutgate.cli.app import root_command
 from scoutgate.model import environment
 from scoutgate.model.outcomes import NoticeType, Outcome
 from tests.harness import ROOT, SCOUTGATE, child_environment
@@ -105,7 +104,7 @@ def stack_parameters():
     ("page", "names"),
     [
         ("api.md", get_args(NoticeType)),
-        ("cli.md", list(commands_under(typer.main.get_command(app)))),
+        ("cli.md", list(commands_under(root_command()))),
         ("configuration.md", fields_of(ConnectionChanges, ComboChanges, SettingsChanges)),
         ("configuration.md", re.findall(r'"(SCOUTGATE_\w+)"', Path(environment.__file__).read_text())),
         ("deploying.md", stack_parameters()),

@@ -109,16 +109,20 @@ def _misuse(error: typer.TyperException) -> CommandError:
     return CommandError(Exit.USAGE, message, advice=advice)
 
 
+def root_command() -> TyperGroup:
+    root = typer.main.get_command(app)
+    assert isinstance(root, TyperGroup)
+    root.commands = _Commands(root.params[:3])
+    return root
+
+
 def run() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results come in every script, and not every terminal's encoding has them all.
         sys.stdout.reconfigure(errors="replace")
     session = Session()
-    root = typer.main.get_command(app)
-    assert isinstance(root, TyperGroup)
-    root.commands = _Commands(root.params[:3])
     try:
-        return root.main(sys.argv[1:], "scoutgate", standalone_mode=False, obj=session) or 0
+        return root_command().main(sys.argv[1:], "scoutgate", standalone_mode=False, obj=session) or 0
     except typer.TyperException as error:
         # Parsing may have stopped before it reached the flag.
         session.robot |= "--robot" in sys.argv
