@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scoutgate.providers.abilities import Dates, Domains, PageText, Paging
 from scoutgate.providers.adapter import Adapter, ChatSearcher, Reader, Searcher
-from scoutgate.providers.registry import ADAPTERS
+from scoutgate.providers.registry import adapters
 
 PAGE = Path(__file__).with_name("providers.md")
 INTRODUCTION = """\
@@ -122,7 +122,7 @@ def table(service: str, *columns) -> str:
     rows = [
         {"Provider": f"[`{adapter.id}`](#{adapter.vendor})"}
         | {name: cell for cells in columns for name, cell in cells(adapter).items()}
-        for adapter in ADAPTERS
+        for adapter in adapters()
         if adapter.service == service
     ]
     lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
@@ -161,8 +161,8 @@ def render() -> str:
         table("fetch", reader_limits, verification),
         "## Set-up",
     ]
-    for vendor in sorted({adapter.vendor for adapter in ADAPTERS}):
-        sections += [f"### {vendor}", *(setup(adapter) for adapter in ADAPTERS if adapter.vendor == vendor)]
+    for vendor in sorted({adapter.vendor for adapter in adapters()}):
+        sections += [f"### {vendor}", *(setup(adapter) for adapter in adapters() if adapter.vendor == vendor)]
     return "\n\n".join(sections) + "\n"
 
 

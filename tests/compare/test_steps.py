@@ -37,7 +37,7 @@ def test_the_ranking_the_cost_and_the_fusion(gateway, sim):
     assert (fusion["found"], fusion["costUsd"]) == (combo["found"], combo["costUsd"]) == (18, plan["usd"])
 
 
-@pytest.mark.parametrize("provider", [each.id for each in registry.SEARCH_ORDER if each.service == "search"])
+@pytest.mark.parametrize("provider", [each.id for each in registry.adapters() if each.service == "search"])
 def test_the_stated_cost_is_what_usage_records(gateway, sim, provider, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "sim-key-aws"), monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "x")
     gateway.connect(provider, options={"search_depth": "advanced"} if provider == "tavily" else {})

@@ -5,7 +5,7 @@ import pytest
 from scoutgate.providers import registry
 from tests.simulator.vendors import VENDORS
 
-HOSTED = [adapter for adapter in registry.ADAPTERS if not adapter.built_in]
+HOSTED = [adapter for adapter in registry.adapters() if not adapter.built_in]
 SEARCHERS = [adapter for adapter in HOSTED if adapter.service != "fetch"]
 SEARCH_APIS = [adapter for adapter in HOSTED if adapter.service == "search"]
 CHAT_MODELS = [adapter for adapter in HOSTED if adapter.service == "chat"]

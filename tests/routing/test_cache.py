@@ -56,7 +56,7 @@ def test_failures_empty_answers_and_no_store_are_not_kept(gateway, a):
 
 
 def test_a_vendor_whose_terms_forbid_it_is_not_kept(gateway):
-    forbidding = [each.id for each in registry.ADAPTERS if not each.allows_caching and each.key != "none"]
+    forbidding = [each.id for each in registry.adapters() if not each.allows_caching and each.key != "none"]
     assert forbidding
     for provider in forbidding:
         gateway.connect(provider)

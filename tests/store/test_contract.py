@@ -73,7 +73,9 @@ async def test_a_stale_write_changes_nothing(store):
 async def test_a_deleted_record_stays_deleted(store):
     saved = await store.save(COMBO)
     await store.delete(saved)
-    assert [type(error) for error in await outcomes(store.save(saved), store.delete(saved))] == [WriteConflict] * 2
+    assert [type(error) for error in await outcomes(store.save(saved), store.delete(saved))] == [
+        WriteConflict
+    ] * 2
     assert await store.all(Combo) == []
 
 

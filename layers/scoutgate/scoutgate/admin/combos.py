@@ -161,7 +161,7 @@ def services(combo: Combo, configuration: Configuration) -> dict[Service, dict[s
 
 def choices(gateway: Gateway, configuration: Configuration, service: Service) -> list[str]:
     """The names that a request can send as its `model`: combos, and then providers."""
-    providers = (Named(adapter) for adapter in registry.ADAPTERS if not why_unavailable(gateway, adapter))
+    providers = (Named(adapter) for adapter in registry.adapters() if not why_unavailable(gateway, adapter))
     return [
         *sorted(each.name for each in configuration.combos.values() if _offers(each, configuration, service)),
         *(

@@ -98,7 +98,7 @@ def _contender(name: str, key: Key, configuration: Configuration) -> Contender:
 def connected(key: Key, configuration: Configuration) -> list[str]:
     """Each provider that searches the web. A vendor's chat model counts only if it has no search API."""
     by_vendor: dict[str, str] = {}
-    for adapter in registry.ADAPTERS:
+    for adapter in registry.adapters():
         searches = isinstance(adapter, Searcher) and "web" in adapter.search_types
         if searches and adapter in configuration.active and may_use(key, adapter):
             by_vendor.setdefault(adapter.vendor, adapter.id)

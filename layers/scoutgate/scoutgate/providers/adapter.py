@@ -93,6 +93,8 @@ class Adapter:
     key: Literal["required", "optional", "none"] = "required"
     # Part of the gateway itself: it needs no connection, and has no health.
     built_in: bool = False
+    # Takes part in `auto`.
+    in_auto: bool = True
     # Serves with no connection while the keyless defaults are on.
     keyless_default: bool = False
     # The environment variables that usually hold this vendor's key.
@@ -191,7 +193,7 @@ class ChatSearcher(Searcher):
     service: ClassVar[Service] = "chat"
     patience: ClassVar[float] = MODEL_PATIENCE
 
-    # Takes part in `auto`, as every search API does.
+    # Few chat models are quick and cheap enough.
     in_auto: bool = False
     # None where the connection's `model` option must name one.
     default_model: str | None

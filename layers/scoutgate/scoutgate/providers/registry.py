@@ -1,8 +1,10 @@
 """Every adapter, and the names they go by. Routing, discovery, the CLI, the console and the docs read this."""
 
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from importlib import import_module
 
-from scoutgate.providers.adapter import Adapter, ChatSearcher, Service
+from scoutgate.providers.adapter import Adapter, Service
 
 # One line a module. Search APIs stand in the canonical failover order, and readers in theirs.
 _MODULES = (
@@ -48,32 +50,54 @@ _MODULES = (
     "fetch.ollama",
     "fetch.parallel",
 )
-
-ADAPTERS: tuple[Adapter, ...] = tuple(
-    import_module(f"scoutgate.providers.{module}").ADAPTER for module in _MODULES
-)
-_BY_NAME: dict[str, Adapter] = {
-    name: adapter for adapter in reversed(ADAPTERS) for name in (adapter.id, *adapter.aliases)
-}
-_BY_VENDOR = {
-    adapter.vendor: tuple(other for other in ADAPTERS if other.vendor == adapter.vendor)
-    for adapter in ADAPTERS
-}
-NAMES = tuple(sorted(_BY_NAME))
-
-SEARCH_ORDER = tuple(
-    each for each in ADAPTERS if each.service == "search" or (isinstance(each, ChatSearcher) and each.in_auto)
-)
-FETCH_ORDER = tuple(each for each in ADAPTERS if each.service == "fetch")
+# These need no connection.
+BUILT_IN = ("direct", "browser")
+# Of each adapter that has been loaded, in `_MODULES`.
+_PLACES: dict[Adapter, int] = {}
 
 
+def _first_word(name: str) -> str:
+    return name.replace("_", "-").partition("-")[0]
+
+
+def _load(module: str) -> Adapter:
+    adapter: Adapter = import_module(f"scoutgate.providers.{module}").ADAPTER
+    _PLACES[adapter] = _MODULES.index(module)
+    return adapter
+
+
+def _named_like(name: str) -> list[Adapter]:
+    """A module's name starts as its vendor's does. So a gateway loads only the adapters that it uses."""
+    return [_load(each) for each in _MODULES if _first_word(each.partition(".")[2]) == _first_word(name)]
+
+
+@cache
+def adapters() -> tuple[Adapter, ...]:
+    return tuple(map(_load, _MODULES))
+
+
+def in_order(some: Iterable[Adapter]) -> list[Adapter]:
+    return sorted(some, key=_PLACES.__getitem__)
+
+
+def names() -> list[str]:
+    return sorted({name for adapter in adapters() for name in (adapter.id, *adapter.aliases)})
+
+
+@lru_cache(maxsize=256)
 def named(name: str) -> Adapter | None:
     """The first adapter with this id or alias, however it is capitalized or spaced."""
-    return _BY_NAME.get("-".join(name.lower().replace("_", " ").split()))
+    name = "-".join(name.lower().replace("_", " ").split())
+
+    def first(among: Iterable[Adapter]) -> Adapter | None:
+        return next((each for each in among if name == each.id or name in each.aliases), None)
+
+    return first(_named_like(name)) or first(adapters())
 
 
+@cache
 def of_vendor(vendor: str) -> tuple[Adapter, ...]:
-    return _BY_VENDOR.get(vendor, ())
+    return tuple(adapter for adapter in _named_like(vendor) if adapter.vendor == vendor)
 
 
 def serving(adapter: Adapter, *services: Service) -> Adapter | None:

@@ -56,7 +56,7 @@ def find_provider(name: str) -> Named | None:
 
 
 def unknown(field: str, name: str, also: Iterable[str] = ()) -> InvalidInput:
-    nearest = suggestion(name.partition("/")[0].strip().lower(), [*registry.NAMES, *also])
+    nearest = suggestion(name.partition("/")[0].strip().lower(), [*registry.names(), *also])
     advice = nearest or " GET /v1/models lists the names that work here."
     return InvalidInput(
         f"{field}: no provider or combo is named {quoted(name)}.{advice}",

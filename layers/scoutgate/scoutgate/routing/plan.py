@@ -83,18 +83,18 @@ def members_of(target: Named | Combo, configuration: Configuration, service: Ser
     return [member_for(named, configuration, service) for named in providers]
 
 
-def _configured(order: Sequence[Adapter], configuration: Configuration) -> list[Member]:
+def _in_auto(configuration: Configuration, service: Service) -> list[Member]:
     return [
         Member(adapter, connections)
-        for adapter in order
-        if (connections := configuration.active.get(adapter))
+        for adapter, connections in configuration.active.items()
+        if adapter.in_auto and (adapter.service == "fetch") == (service == "fetch")
     ]
 
 
 def plan_fetch(choice: Choice, key: Key, configuration: Configuration) -> Plan:
     target = chosen(choice, configuration.settings.default_fetch, configuration)
     if target is None:
-        plan = Plan("auto", "fallback", _configured(registry.FETCH_ORDER, configuration))
+        plan = Plan("auto", "fallback", _in_auto(configuration, "fetch"))
     else:
         plan = _named_plan(target, key, configuration, "fetch")
     return _runnable(plan, target, key, configuration, "No credentials for provider")
@@ -105,7 +105,7 @@ def plan_search(choice: Choice, search_type: SearchType, key: Key, configuration
     if target is not None:
         plan = _named_plan(target, key, configuration, "search")
     elif configuration.keyless:
-        adapters = (each for each in registry.SEARCH_ORDER if each.keyless_default)
+        adapters = (each for each in registry.adapters() if each.keyless_default)
         plan = Plan(
             "auto",
             "fallback",
@@ -113,10 +113,10 @@ def plan_search(choice: Choice, search_type: SearchType, key: Key, configuration
             notices=[_KEYLESS],
         )
     else:
-        plan = Plan("auto", "hedged", _configured(registry.SEARCH_ORDER, configuration))
+        plan = Plan("auto", "hedged", _in_auto(configuration, "search"))
     _apply_provider_options(plan, choice, named=isinstance(target, Named))
     if isinstance(target, Named) and choice.fall_back:
-        others = _configured(registry.SEARCH_ORDER, configuration)
+        others = _in_auto(configuration, "search")
         plan.members += [member for member in others if member.adapter is not plan.members[0].adapter]
     missing = (
         "No active credentials found for search provider"

@@ -30,7 +30,7 @@ def built_in(provider: str, **options: str) -> Connection:
     return Connection(id=f"built-in-{provider}", provider=provider, name=provider, options=options)
 
 
-_BUILT_IN = [built_in(adapter.id) for adapter in registry.ADAPTERS if adapter.built_in]
+_BUILT_IN = [built_in(provider) for provider in registry.BUILT_IN]
 
 
 def adapters_of(connection: Connection) -> list[Adapter]:
@@ -51,14 +51,15 @@ class Configuration:
         )
         if region := environment.agentcore_region:
             self.connections.append(built_in("agentcore", region=region))
-        # Each adapter's active connections, in the order in which they are tried.
-        self.active: dict[Adapter, list[Connection]] = {}
+        active: dict[Adapter, list[Connection]] = {}
         can_search = False
         for connection in (*self.connections, *_BUILT_IN):
             for adapter in adapters_of(connection):
                 can_search |= adapter.service != "fetch"
                 if connection.is_active:
-                    self.active.setdefault(adapter, []).append(connection)
+                    active.setdefault(adapter, []).append(connection)
+        # Each adapter's active connections. Both stand in the order in which they are tried.
+        self.active = {adapter: active[adapter] for adapter in registry.in_order(active)}
         self._contact = environment.contact
         self.keyless = environment.keyless_defaults and not can_search
         # Part of every cache key, so that nothing outlives the configuration that produced it.

@@ -251,7 +251,7 @@ def _entry(adapter: Adapter) -> CatalogEntry:
 async def catalog(exchange: Exchange) -> Catalog:
     """List each vendor's services, and what a connection to it needs; the built-in readers; and the strategies."""
     return {
-        "providers": [_entry(adapter) for adapter in registry.ADAPTERS if not adapter.built_in],
-        "builtIn": [adapter.id for adapter in registry.ADAPTERS if adapter.built_in],
+        "providers": [_entry(adapter) for adapter in registry.adapters() if not adapter.built_in],
+        "builtIn": list(registry.BUILT_IN),
         "strategies": {name: strategy.summary for name, strategy in STRATEGIES.items()},
     }

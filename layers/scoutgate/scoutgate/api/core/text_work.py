@@ -8,8 +8,8 @@ from scoutgate.api.core.endpoint import Exchange
 from scoutgate.fetch.workers import Workers
 from scoutgate.reading.excerpts import Budget, Excerpts, Source, choose_excerpts
 
-# Less takes under ten milliseconds, which is not worth starting a process that reading may not have needed.
-_WORKER_CHARS = 150_000
+# Less takes under twenty milliseconds, which is not worth starting a process that reading may not have needed.
+_WORKER_CHARS = 300_000
 
 
 async def process(exchange: Exchange, function: Callable[..., Any], *arguments: object, chars: int) -> Any:

@@ -102,7 +102,7 @@ def _provider_card(adapter: Adapter, configuration: Configuration) -> ModelCard:
 def _provider_cards(exchange: Exchange, configuration: Configuration) -> list[ModelCard]:
     usable = (
         each
-        for each in registry.ADAPTERS
+        for each in registry.adapters()
         if each in configuration.active and not why_unavailable(exchange.gateway, each)
     )
     cards = [_provider_card(each, configuration) for each in usable if may_use(exchange.caller.key, each)]
