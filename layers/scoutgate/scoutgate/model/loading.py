@@ -1,4 +1,4 @@
-"""Keeps a process's start cheap."""
+"""Keeps a process's start, and its garbage collection, cheap."""
 
 import gc
 import os

@@ -93,8 +93,9 @@ class Client:
 
 
 def _headers(url: httpx.URL, headers: Mapping[str, str], body: bytes | None) -> list[tuple[bytes, bytes]]:
-    sent = {"host": url.netloc.decode(), "user-agent": USER_AGENT, "accept-encoding": "gzip"}
-    sent |= {name.lower(): value for name, value in headers.items()}
+    sent = {b"host": url.netloc, b"user-agent": USER_AGENT.encode(), b"accept-encoding": b"gzip"}
+    for name, value in headers.items():
+        sent[name.lower().encode()] = value.encode()
     if body is not None:
-        sent["content-length"] = str(len(body))
-    return [(name.encode(), value.encode()) for name, value in sent.items()]
+        sent[b"content-length"] = b"%d" % len(body)
+    return list(sent.items())

@@ -28,7 +28,7 @@ class Delivery:
     reply: IncomingReply | None = None
 
 
-class Connection(httpcore2.AsyncConnectionInterface):
+class PooledConnection(httpcore2.AsyncConnectionInterface):
     def __init__(self, origin: httpcore2.Origin, guard: Guard, dialer: Dialer, proxy: Proxy | None) -> None:
         self._origin, self._guard, self._dialer, self._proxy = origin, guard, dialer, proxy
         self._stream: Stream | None = None
@@ -72,7 +72,7 @@ class Connection(httpcore2.AsyncConnectionInterface):
             await stream.start_tls(host)
         return stream
 
-    def rest(self) -> None:
+    def become_idle(self) -> None:
         self._is_idle, self._expires_at = True, time.monotonic() + _KEEP_ALIVE_SECONDS
 
     async def aclose(self) -> None:
@@ -100,7 +100,7 @@ class Connection(httpcore2.AsyncConnectionInterface):
 
 
 class _Body:
-    def __init__(self, connection: Connection, stream: Stream, reply: IncomingReply) -> None:
+    def __init__(self, connection: PooledConnection, stream: Stream, reply: IncomingReply) -> None:
         self._connection, self._stream, self._reply = connection, stream, reply
 
     def __aiter__(self) -> Self:
@@ -114,6 +114,6 @@ class _Body:
     async def aclose(self) -> None:
         if self._reply.frees_connection:
             self._stream.finish()
-            self._connection.rest()
+            self._connection.become_idle()
         else:
             await self._connection.aclose()

@@ -7,7 +7,7 @@ import httpcore2
 import httpx
 
 from scoutgate.model.proxies import Proxies
-from scoutgate.net.connection import Connection, Delivery
+from scoutgate.net.connection import Delivery, PooledConnection
 from scoutgate.net.guard import Guard, port_of
 from scoutgate.net.http1 import BROKEN
 from scoutgate.net.proxy import is_from_proxy, refusal
@@ -19,11 +19,13 @@ _SINGLE_VALUED = (b"content-type", b"location", b"retry-after")
 
 
 class _Pool(httpcore2.AsyncConnectionPool):
-    def __init__(self, connect: Callable[[httpcore2.Origin], Connection], most: int, most_idle: int) -> None:
+    def __init__(
+        self, connect: Callable[[httpcore2.Origin], PooledConnection], most: int, most_idle: int
+    ) -> None:
         super().__init__(max_connections=most, max_keepalive_connections=most_idle)
         self._connect = connect
 
-    def create_connection(self, origin: httpcore2.Origin) -> Connection:
+    def create_connection(self, origin: httpcore2.Origin) -> PooledConnection:
         return self._connect(origin)
 
 
@@ -54,9 +56,9 @@ class GuardedTransport(httpx.AsyncBaseTransport):
     def __init__(self, guard: Guard, dialer: Dialer, max_connections: int, proxies: Proxies) -> None:
         self._proxies = proxies
 
-        def connect(origin: httpcore2.Origin) -> Connection:
+        def connect(origin: httpcore2.Origin) -> PooledConnection:
             proxy = proxies.choose(origin.scheme.decode(), origin.host.decode(), origin.port)
-            return Connection(origin, guard, dialer, proxy)
+            return PooledConnection(origin, guard, dialer, proxy)
 
         self._pool = _Pool(connect, max(1, max_connections), _IDLE_CONNECTIONS)
         # For a resend: whatever killed one idle connection has probably killed the others.

@@ -136,7 +136,7 @@ class Chain(Generic[T]):
         if self._answers:
             ends = (each.call.silent_since + each.call.fusion_wait for each in self._running.values())
             return max(self._first_answer_at + _FUSION_GRACE_SECONDS, *ends)
-        return min(self._hedge_at(self._latest()), self._overdue_at(self._latest()))
+        return min(self._hedge_at(latest := self._latest()), self._overdue_at(latest))
 
     def _overdue_at(self, running: _Running) -> float:
         call = running.call

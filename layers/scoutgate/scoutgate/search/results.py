@@ -64,7 +64,7 @@ class ResultFilter:
         self._now, self._filters_domains = datetime.now(UTC), bool(query.domains)
         self._wanted: list[tuple[Hit, Link]] = []
         # How many places of the ranking are taken, those before the offset included.
-        self._places = 0
+        self._places, self._last_place = 0, translation.skip + translation.count
         self._seen: set[str] = set()
         # Counted from the offset to the last result wanted, since the rest changed nothing.
         self._removed: Counter[str] = Counter()
@@ -74,7 +74,7 @@ class ResultFilter:
 
     @property
     def is_full(self) -> bool:
-        return self._places >= self._translation.skip + self._translation.count
+        return self._places >= self._last_place
 
     @property
     def count(self) -> int:
@@ -88,7 +88,7 @@ class ResultFilter:
         self._check_links(hits, links)
         for hit, link in zip(hits, links, strict=True):
             reason = self._link_fault(hit, link) if link else "link"
-            if self.is_full:
+            if self._places >= self._last_place:
                 continue  # An answer draws on these too, so their domains were still checked.
             if link and not (reason := reason or self._content_fault(hit, link)):
                 self._places += 1

@@ -52,9 +52,10 @@ class Cache:
         return held[0] if held and time.time() < held[0].retrieved_at + seconds else None
 
     def remember(self, name: str, served: Served[Any], size: int, seconds: float) -> None:
-        self._memory.pop(name, None)
         if size <= _MEMORY_BYTES:
             self._memory[name] = served, size, seconds
+        else:
+            self._memory.pop(name, None)
 
     async def fetch_shared(self, name: str, seconds: float, value_type: type) -> Served[Any] | None:
         if not self._store.shares_cache:

@@ -15,7 +15,7 @@ from scoutgate.model.records import ADMITTED, KeyActivity, Usage, UsageKey
 from scoutgate.net.network import Network
 from scoutgate.state.budgets import Budgets, day_of
 from scoutgate.state.cache import Cache
-from scoutgate.state.caller import Caller, Write, logging_failure
+from scoutgate.state.caller import Caller, RequestRecord, Write, logging_failure
 from scoutgate.state.configuration import ConfigurationCache
 from scoutgate.state.health import CircuitBreakers
 from scoutgate.state.latency import LatencyTracker
@@ -72,19 +72,23 @@ class Gateway:
         record.attempt_tasks.clear()
         record.usage[ADMITTED].started += record.admitted
         day, used = day_of(record.began_at), record.usage.items()
-        rows = {UsageKey(day, caller.key.id, name): amounts for name, amounts in used if amounts != _NOTHING}
-        for what, write in (
-            ("usage", rows and self.store.add_usage(rows)),
-            ("history", history and history()),
-        ):
-            # These two only join a batch in memory there, which is not worth a task.
-            if write and self.store.batches_writes and record.admitted:
-                await logging_failure(what, write)
-            elif write:
-                record.write(what, write)
+        if rows := {
+            UsageKey(day, caller.key.id, name): amounts for name, amounts in used if amounts != _NOTHING
+        }:
+            await self._write(record, "usage", self.store.add_usage(rows))
+        if history:
+            await self._write(record, "history", history())
         self.budgets.release(caller)
         if record.pending_writes:
             await asyncio.wait(record.pending_writes, timeout=limits.SETTLE_SECONDS)
+
+    async def _write(self, record: RequestRecord, what: str, write: Write) -> None:
+        # A store that batches writes only queues them, which is not worth a task. A refused request's history
+        # may have to load the settings first.
+        if self.store.batches_writes and record.admitted:
+            await logging_failure(what, write)
+        else:
+            record.write(what, write)
 
     async def close(self) -> None:
         await self.closing.aclose()

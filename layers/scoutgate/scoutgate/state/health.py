@@ -68,7 +68,10 @@ class CircuitBreakers:
 
     def rest(self, connection: Connection, adapter: Adapter) -> Health | None:
         """The record that keeps this connection resting, if one does."""
-        records = (self.latest(name, connection) for name in (connection.id, health_key(connection, adapter)))
+        records = (
+            self.latest(connection.id, connection),
+            self.latest(health_key(connection, adapter), connection),
+        )
         resting = [
             health for health in records if health and health.rest_until and health.rest_until > time.time()
         ]

@@ -121,7 +121,7 @@ class App:
                 return self._by_path[template]
         if not self._later:
             return {}
-        # A module is most often named after a part of its paths.
+        # Try first a module whose name is a segment of the path.
         named = (each for each in self._later if each.rpartition(".")[2] in path.split("/"))
         module = next(named, self._later[0])
         with loading():

@@ -1,4 +1,4 @@
-"""The gateway's Powertools logger. The authorizer uses it too, so this imports nothing else."""
+"""The gateway's Powertools logger, and `logging`'s settings. The authorizer uses it too, so it imports little."""
 
 import logging
 from collections.abc import Callable
