@@ -14,18 +14,20 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from scipy import optimize, sparse, special
 
 from benchmarks.reading_pages import Page, host_of, is_held_back, load_pages
-from scoutgate.reading.html import signals, survey_page, weights
+from scoutgate.reading.html import roles, signals, survey_page, weights
 from scoutgate.reading.html.signals import Columns, Signals
 from scoutgate.reading.html.survey import Survey
 
 BAND_EDGES = (0.02, 1 / 6, 2 / 6, 3 / 6, 4 / 6, 5 / 6, 0.98)
 # A mark seen on fewer hosts would describe those sites, not pages in general.
 FEWEST_HOSTS = 15
+SHORTEST_WORD = 3
 SMALLEST_WEIGHT = 0.03
 SHAPE_PENALTY, MARK_PENALTY, WORD_PENALTY, CONTEXT_PENALTY = 12.0, 3.0, 8.0, 20.0
 # Many labels stop short of the page's end. A label that a first fit finds wrong loses this much of its say.
@@ -239,7 +241,13 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(weights.__file__))
     arguments = parser.parse_args()
     pages = [page for name in ("wcxb", "news") for page in load_pages(arguments.data, name)]
-    examples = [made for page in pages if not is_held_back(page) and (made := example(page))]
+    # The reader notes only the words that have a weight, and the fit must see them all.
+    with (
+        mock.patch.object(roles, "_roles_in_name", roles._roles_in_name.__wrapped__),
+        mock.patch.object(roles, "_roles_in_word", roles._roles_in_word.__wrapped__),
+        mock.patch.object(roles, "is_telling", lambda word: len(word) >= SHORTEST_WORD),
+    ):
+        examples = [made for page in pages if not is_held_back(page) and (made := example(page))]
     arguments.output.write_text(source(*fit(examples)), encoding="utf-8")
 
 

@@ -13,7 +13,7 @@ from scoutgate.reading.html.dom import length_up_to
 from scoutgate.reading.html.embedded import with_embedded_content
 from scoutgate.reading.html.links import resolve_links
 from scoutgate.reading.html.menus import remove_menus
-from scoutgate.reading.html.metadata import describe
+from scoutgate.reading.html.metadata import describe, shown_author, shown_date
 from scoutgate.reading.html.outline import Outline
 from scoutgate.reading.html.parsing import parse
 from scoutgate.reading.html.redirects import find_redirect, frame_urls, markdown_url, other_frames_note
@@ -32,29 +32,35 @@ def read(body: bytes, *, url: str, charset: str | None, format: Format) -> Docum
     page = parse(body, charset)
     claims = Claims(page)
     base_url = page.base_url(url)
-    document = replace(describe(page, claims), format=format, markdown_url=markdown_url(page, base_url))
+    stated, alternate = describe(page, claims), markdown_url(page, base_url)
     if frames := frame_urls(page, base_url):
-        return replace(document, content_url=frames[0], notes=other_frames_note(frames[1:]))
-    # Choosing the content takes the page apart, so what needs its scripts comes first.
+        notes = other_frames_note(frames[1:])
+        return replace(stated, format=format, markdown_url=alternate, content_url=frames[0], notes=notes)
+    # Cleaning takes the page apart, so what needs its scripts comes first.
     redirect = find_redirect(page, url, base_url)
     description = video_description(page, claims)
-    shown, notes, incomplete = _main_content(page, document.title, claims.genre(url), url)
+    scripts = page.select("script:not([type*=json s])")
+    survey = _survey(page, stated.title, claims.genre(url), url)
+    author, published_at = stated.author or shown_author(page), stated.published_at or shown_date(page)
+    shown, notes, incomplete = _main_content(page, survey, scripts)
     content = with_embedded_content(shown, claims)
-    if description and (video := with_description(content, document.title, description)):
+    if description and (video := with_description(content, stated.title, description)):
         content, notes, incomplete = video, (*notes, VIDEO_NOTE), False
-    size = length_up_to(content, LONGEST_INCOMPLETE) if content else 0
-    document = replace(
-        document,
+    size = length_up_to(content, LONGEST_INCOMPLETE) if content and (incomplete or redirect) else 0
+    text, anchors = _write(content, base_url, format) if content else ("", {})
+    return Document(
+        text,
+        format,
+        stated.title,
+        author=author,
+        published_at=published_at,
+        language=stated.language,
+        anchors=anchors,
         notes=notes,
         incomplete=incomplete and size <= LONGEST_INCOMPLETE,
         content_url=redirect.url if redirect and redirect.applies_to(size) else None,
+        markdown_url=alternate,
     )
-    if content is None:
-        return document
-    targets = link_targets(content)
-    resolve_links(content, base_url)
-    text, anchors = render(content, format, targets)
-    return replace(document, text=text, anchors=anchors)
 
 
 def read_fragment(markup: str, *, url: str, format: Format) -> str:
@@ -86,11 +92,9 @@ def _survey(page: turbohtml.Document, title: str | None, genre: str, url: str) -
 
 
 def _main_content(
-    page: turbohtml.Document, title: str | None, genre: str, url: str
+    page: turbohtml.Document, survey: Survey | None, scripts: list[Element]
 ) -> tuple[Element | None, tuple[str, ...], bool]:
     """The page cut down to its content, notes on what a reader might miss, and whether more is to come."""
-    scripts = page.select("script:not([type*=json s])")
-    survey = _survey(page, title, genre, url)
     body = page.find("body")
     if body is None or survey is None or is_shell(survey, bool(scripts)):
         return None, (), body is not None and is_incomplete(body, scripts, 0)
@@ -99,3 +103,9 @@ def _main_content(
     incomplete = is_incomplete(body, scripts, sum(compress(survey.outline.sizes, kept)))
     trim(survey.outline, kept)
     return body, notes, incomplete
+
+
+def _write(content: Element, base_url: str, format: Format) -> tuple[str, dict[str, int]]:
+    targets = link_targets(content)
+    resolve_links(content, base_url)
+    return render(content, format, targets)

@@ -13,12 +13,12 @@ _GUTTERS = (
 )
 # Highlighters and editors that make a block of code without <pre>.
 _UNMARKED = (
-    "td.code, table.highlight, div.cm-content, div.CodeMirror-code, div[style*='white-space: pre;'], "
-    "div.code-block[data-lang], div.fragment:has(> div.line)"
+    "td.code, table.highlight, div:is([class^=cm-content], [class^=CodeMirror-code], [style*='white-space: pre;'], "
+    "[data-lang].code-block, [class=fragment]:has(> div.line))"
 )
 _SIGNATURES = (
-    "dt.sig, dt:has(> .descname, > .sig-name), h3.code-header, h4.code-header, div.memproto, "
-    "div.method-heading"
+    "dt:is(.sig, :has(> .descname, > .sig-name)), h3.code-header, h4.code-header, "
+    "div:is([class=memproto], [class^=method-heading])"
 )
 _BESIDE_SIGNATURE = "a:has(> .viewcode-link), .method-click-advice"
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})

@@ -9,7 +9,6 @@ from scoutgate.reading.html.survey import Survey
 _LONGEST_MARK = 6
 # A target with more text than this is a part of the page, and not a note.
 _LONGEST_NOTE = 5000
-_NOTE_WORDS = frozenset({".footnote", ".footnotes", ".endnote", ".endnotes", ".sidenote", ".admonition"})
 _NOT_NOTES = frozenset({"comments", "navigation", "popup", "related"})
 
 
@@ -19,7 +18,7 @@ def note_blocks(survey: Survey, kept: set[int]) -> set[int]:
     found = {
         block.index
         for block, roles in zip(outline.blocks, survey.near, strict=True)
-        if not _NOTE_WORDS.isdisjoint(roles)
+        if "footnote" in roles
         and _NOT_NOTES.isdisjoint(roles)
         # In a footer, "footnotes" is also a name for the small print, which has no numbers.
         and ("footer" not in roles or block.text[0].isdigit())

@@ -11,7 +11,10 @@ from scoutgate.reading.html.dom import one_line, outermost
 
 _TEX_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula", "data-equation", "alttext")
 # A renderer's wrapper holds a formula in several forms: a picture or its like, MathML and the source.
-_WRAPPERS = "span:is([class^=katex], .mwe-math-element, .MathJax, .MathJax_SVG), div.mwe-math-element"
+_WRAPPERS = (
+    "span:is([class^=katex], [class^=mwe-math-element], [class^=MathJax]:is(.MathJax, .MathJax_SVG)), "
+    "div[class^=mwe-math-element]"
+)
 _PICTURES = (
     "img:is([alt*='\\\\'], [src*='%5C' i], [src*=latex], [eeimg], .latex, .tex, .math, .equation, [class^=formula], "
     ".math > *, .math > p > *)"

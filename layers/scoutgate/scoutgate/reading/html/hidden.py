@@ -9,12 +9,13 @@ from turbohtml import Element
 
 from scoutgate.reading.html.dom import contains, length, length_up_to, outermost
 
+# A style is searched with a ";" before it, since a pattern that opens with a literal is much faster.
 _HIDING_STYLE = re.compile(
-    r"(?:^|;)\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse)"
+    r";\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse)"
     r"|(?:left|top|text-indent)\s*+:\s*+-(?:\d{4}|999))"
 )
 # These count only on bare text. On a wrapper they serve the layout, or start an animation.
-_FAINT_STYLE = re.compile(r"(?:^|;)\s*+(?:font-size|opacity)\s*+:\s*+0(?:px|pt|r?em|%)?\s*+(?:[;!]|$)")
+_FAINT_STYLE = re.compile(r";\s*+(?:font-size|opacity)\s*+:\s*+0(?:px|pt|r?em|%)?\s*+(?:[;!]|$)")
 # A quick first look, since most styles hide nothing.
 _MAY_HIDE = (
     "[style]:is([style*=none i], [style*=visib i], [style*=': -'], [style*=':-'], [style*=opacity i], "
@@ -61,7 +62,7 @@ def remove_hidden(body: Element, styles: Sequence[Element]) -> None:
 def _is_hidden(element: Element, marked: str) -> bool:
     attr = element.attr
     style = attr("style")
-    if not style or not _is_hidden_by(style.lower(), element):
+    if not style or not _is_hidden_by(f";{style.lower()}", element):
         if style is not None and not element.matches(marked):
             return False
         if _SHOWN_WHEN_WIDE.search(attr("class") or "") and not element.matches("[hidden], i"):
@@ -109,7 +110,7 @@ def _hidden_names(styles: Sequence[Element]) -> list[str]:
     for text, brace in re.findall(r"([^{}]*+)([{}]|$)", re.sub(r"(?s)/\*.*?(?:\*/|$)", "", style_sheet)):
         if brace == "{":
             depth, selectors = depth + 1, "" if depth else text
-        elif (depth := depth - 1) == 0 and _HIDING_STYLE.search(text.lower()):
+        elif (depth := depth - 1) == 0 and _HIDING_STYLE.search(f";{text.lower()}"):
             names += filter(_NAME.fullmatch, map(str.strip, selectors.split(",")))
     mentions = Counter(_NAME.findall(style_sheet))
     return [name for name in names if mentions[name] == 1][:_MOST_NAMES]

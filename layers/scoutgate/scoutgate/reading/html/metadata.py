@@ -37,15 +37,11 @@ _DATE_META = (
     "dcterms.created",
     "date",
 )
-_BYLINES = (
-    "[itemprop~=author] [itemprop=name], [rel~=author]",
-    "[itemprop~=author], .author-name, .author, .byline",
-)
-_DATELINES = (
-    "[itemprop~=datePublished], time[pubdate], time.published",
-    "time[datetime]",
-    ".published, .post-date, .date",
-)
+_BYLINES = ("[itemprop~=author] [itemprop=name], [rel~=author]", "[itemprop~=author]")
+_DATELINES = ("[itemprop~=datePublished], time[pubdate], time.published", "time[datetime]")
+# A class is a weaker sign, and slow to search for, so these are tried last, on what a visitor sees.
+_BYLINE_CLASSES = ".author-name, .author, .byline"
+_DATELINE_CLASSES = ".published, .post-date, .date"
 # Names and dates in these belong to other pages or other people.
 _ELSEWHERE = "aside, nav, #comments, .comments, .comment, .related, .sidebar"
 _NOT_THE_PAGE = frozenset({"Review", "Comment", "ImageObject", "Organization", "WebSite"})
@@ -58,16 +54,30 @@ _MOST_CANDIDATES = 8
 
 
 def describe(page: turbohtml.Document, claims: Claims) -> Document:
-    """The page's metadata, as a document without text."""
+    """What the page's markup states, as a document without text."""
     return Document(
         text="",
         title=_title(page, claims),
-        author=next(filter(None, map(_name, _authors(page, claims))), None),
-        published_at=next(
-            (d for d in map(_clean, _dates(page, claims)) if len(d) <= 60 and _YEAR.search(d)), None
-        ),
+        author=_first_name(_authors(page, claims)),
+        published_at=_first_date(_dates(page, claims)),
         language=_language(page, claims),
     )
+
+
+def shown_author(cleaned: turbohtml.Document) -> str | None:
+    return _first_name(_bylines(cleaned, [_BYLINE_CLASSES]))
+
+
+def shown_date(cleaned: turbohtml.Document) -> str | None:
+    return _first_date(_datelines(cleaned, [_DATELINE_CLASSES]))
+
+
+def _first_name(values: Iterable[object]) -> str | None:
+    return next(filter(None, map(_name, values)), None)
+
+
+def _first_date(values: Iterable[object]) -> str | None:
+    return next((date for date in map(_clean, values) if len(date) <= 60 and _YEAR.search(date)), None)
 
 
 def _title(page: turbohtml.Document, claims: Claims) -> str | None:
@@ -102,7 +112,11 @@ def _authors(page: turbohtml.Document, claims: Claims) -> Iterator[object]:
         if named := ", ".join(dict.fromkeys(filter(None, names))):
             yield named
     yield from map(claims.meta.get, _AUTHOR_META)
-    for byline in _shown(page, _BYLINES):
+    yield from _bylines(page, _BYLINES)
+
+
+def _bylines(page: turbohtml.Document, selectors: Iterable[str]) -> Iterator[str]:
+    for byline in _shown(page, selectors):
         text = _clean(byline.attr("content") or byline.text)
         if len(text) <= _LONGEST_NAME and not _YEAR.search(text):
             yield text
@@ -122,7 +136,11 @@ def _dates(page: turbohtml.Document, claims: Claims) -> Iterator[object]:
     yield from map(claims.meta.get, _DATE_META)
     yield from _values(claims, "datePosted")
     yield from _values(claims, "dateCreated")
-    for dateline in _shown(page, _DATELINES):
+    yield from _datelines(page, _DATELINES)
+
+
+def _datelines(page: turbohtml.Document, selectors: Iterable[str]) -> Iterator[str]:
+    for dateline in _shown(page, selectors):
         yield dateline.attr("datetime") or dateline.attr("content") or dateline.text
 
 

@@ -163,7 +163,9 @@ class Outline:
         blocks = []
         for index in sorted(own):
             nodes, texts = own[index]
-            text = one_line(" ".join(texts))
+            text = " ".join(texts)
+            if "\n" in text or "  " in text or "\xa0" in text:
+                text = " ".join(text.split())
             size, in_links = size_of(text) + 1, linked.get(index, 0)
             blocks.append(Block(index, tags[index], nodes, text, size, in_links, 2 * in_links > size))
         return blocks

@@ -2,9 +2,12 @@
 
 import re
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from turbohtml import Element
 
+from scoutgate.reading.html import weights
 from scoutgate.reading.html.outline import HEADINGS
 
 Roles = frozenset[str]
@@ -57,14 +60,19 @@ _OTHER = {
     "quote": "<blockquote> quote",
     "list": "<li>",
     "definition": "<dl>",
+    "poster": "author username creator poster",
+    "questions": "faq faqs",
+    "footnote": "footnote footnotes endnote endnotes sidenote admonition",
+    "tab": "tabpanel",
 }
 CLUTTER = frozenset(_CLUTTER)
 ALL_ROLES = CLUTTER.union(_OTHER)
 
 _TERMS = [(term, role) for role, terms in (_CLUTTER | _OTHER).items() for term in terms.split()]
-_BY_WORD = {term.lstrip("*"): role for term, role in _TERMS}
 _BY_TAG = {term[1:-1]: (role,) for term, role in _TERMS if term.startswith("<")}
-_STEM = re.compile("|".join(term[1:] for term, _ in _TERMS if term.startswith("*")))
+_BY_STEM = {term[1:]: role for term, role in _TERMS if term.startswith("*")}
+_BY_WORD = {word: [role for _, role in rows] for word, rows in groupby(sorted(_TERMS), itemgetter(0))}
+_STEM = re.compile("|".join(_BY_STEM))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]{3,}(?![a-z])")
 _LETTERS = re.compile(r"[^\W\d_]+")
 # These name a subject, and not the element: "tag-cookies".
@@ -73,7 +81,6 @@ _SUBJECT = re.compile(r"(?:tag|category|topic|format|author)-(?!name|bio|box|inf
 _QUALIFIERS = frozenset({"has", "no", "not", "with", "without", "is"})
 _LONGEST_NAMES = 300
 _LONGEST_TAG = 40
-_SHORTEST_WORD = 3
 NO_ROLES: Roles = frozenset()
 
 
@@ -88,10 +95,20 @@ def other_names(element: Element, tag: str, classes: str, title: str) -> str:
 
 
 def with_roles(around: Roles, names: str, tag: str = "") -> Roles:
-    """Adds the roles of a tag with these names, and as ".word" each word of the names."""
+    """Adds the roles of a tag with these names, and as ".word" each telling word of the names."""
     of_tag = _roles_in_name(tag[:_LONGEST_TAG]) if "-" in tag else _BY_TAG.get(tag, ())
     own = sum(map(_roles_in_name, names[:_LONGEST_NAMES].split()), of_tag)
     return around if around.issuperset(own) else around.union(own)
+
+
+def is_telling(word: str) -> bool:
+    """Whether the model has a weight for a word."""
+    return f".{word}" in weights.MARKS
+
+
+def hints_of(roles: Roles) -> re.Pattern[str]:
+    """A quick first look: what lower-case text must contain to have any of these roles."""
+    return re.compile("|".join(term.lstrip("*") for term, role in _TERMS if role in roles))
 
 
 def _repeats(name: str, title: str) -> bool:
@@ -119,5 +136,6 @@ def _roles_in_word(word: str) -> tuple[str, ...] | None:
     word = word.lower()
     if word in _QUALIFIERS:
         return None
-    roles = filter(None, map(_BY_WORD.get, {word, *_STEM.findall(word.replace("commentary", ""))}))
-    return (*roles, f".{word}") if len(word) >= _SHORTEST_WORD else tuple(roles)
+    stems = _STEM.findall(word.replace("commentary", ""))
+    roles = (*_BY_WORD.get(word, ()), *map(_BY_STEM.__getitem__, stems))
+    return (*roles, f".{word}") if is_telling(word) else roles

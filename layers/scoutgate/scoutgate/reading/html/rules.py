@@ -115,7 +115,7 @@ def _repeats(survey: Survey, kept: set[int]) -> set[int]:
                 blocks[number - 1].text == blocks[first - 1].text
                 or survey.kinds[number] != survey.kinds[first]
             )
-            if is_apart and (is_forum or is_layout) and ".tabpanel" not in survey.near[number]:
+            if is_apart and (is_forum or is_layout) and "tab" not in survey.near[number]:
                 found.add(blocks[number].index)
     return found
 

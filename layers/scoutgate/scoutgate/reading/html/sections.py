@@ -15,7 +15,6 @@ _SHORTEST_SENTENCE = 30
 _BULK_SHARE = 0.5
 _NEVER_BULK = frozenset({"comments", "footer", "popup", "reviews", "sidebar", "legal"})
 _SHORTEST_SECTION = 300
-_QUESTION_WORDS = frozenset({".faq", ".faqs"})
 _CODE = "code, tt, pre, dt, span[class=code]"
 # A manual has a piece of code or a term for this many characters, or fewer.
 _CHARS_PER_CODE = 600
@@ -80,7 +79,7 @@ def inner_section_blocks(survey: Survey, kept: set[int]) -> set[int]:
         if block.index in kept and not run:
             title = block if block.tag in HEADINGS else None
             continue
-        is_answered = block.text.endswith("?") and not _QUESTION_WORDS.isdisjoint(roles)
+        is_answered = "questions" in roles and block.text.endswith("?")
         if block.tag in HEADINGS or is_answered:
             is_placed = number < solid[-1] or is_answered
             title, run = block if is_placed and not block.linked else None, []

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate, pairwise, repeat
 from math import exp
+from operator import mul
 
 from scoutgate.reading.html import signals, weights
 from scoutgate.reading.html.roles import ALL_ROLES
@@ -36,11 +37,16 @@ def choose(survey: Survey) -> list[bool]:
 
 def best_cut(chances: list[float], sizes: list[int]) -> list[bool]:
     """Keeps the likeliest blocks, as many as give the best expected F1. A doubtful page keeps more."""
-    ranked = sorted(zip(chances, sizes, strict=True), reverse=True)
-    content = list(accumulate([chance * size for chance, size in ranked]))
-    taken = accumulate([size for _, size in ranked])
-    scores = [found / (size + content[-1]) for found, size in zip(content, taken, strict=True)]
-    least, _ = ranked[scores.index(max(scores))]
+    order = sorted(range(len(sizes)), key=chances.__getitem__, reverse=True)
+    content = sum(map(mul, chances, sizes))
+    found = taken = best = least = 0.0
+    for number in order:
+        found += chances[number] * sizes[number]
+        taken += sizes[number]
+        if (score := found / (taken + content)) < best:
+            # The score only falls from here, as each further block is less likely.
+            break
+        best, least = score, chances[number]
     return [chance >= least for chance in chances]
 
 
@@ -49,8 +55,8 @@ def _content_chances(survey: Survey) -> list[float]:
     page = signals.page_signals(survey)
     of_page = sum(odds[bisect_left(edges, page[name])] for name, (edges, odds) in weights.PAGE.items())
     of_markup = {markup: of_page + _mark_odds(signals.markup_marks(markup, genre)) for markup in set(markups)}
-    role_odds = _role_odds(genre).get
-    of_roles = {near: sum(filter(None, map(role_odds, near))) for near in survey.role_sets}
+    role_odds = _role_odds(genre).__getitem__
+    of_roles = {near: sum(map(role_odds, near)) for near in survey.role_sets}
     marked = map(of_markup.__getitem__, markups), map(of_roles.__getitem__, survey.near)
     first = _log_odds(signals.shape_signals(survey), weights.SHAPE, *marked)
     context = signals.context_signals(survey, _chances(first))

@@ -40,7 +40,7 @@ def page_signals(survey: Survey) -> dict[str, float]:
         "page_prose_share": prose / size,
         "page_blocks": len(outline.blocks),
         "page_linked": sum([block.linked for block in outline.blocks]) / size,
-        "page_uniformity": max(survey.by_kind(survey.prose)) / prose,
+        "page_uniformity": max(survey.kind_prose) / prose,
     }
 
 
@@ -54,7 +54,7 @@ def shape_signals(survey: Survey) -> list[Signals]:
     starts, ends, wider = outline.block_starts, outline.block_ends, survey.wider
     texts = [block.text for block in blocks]
     copies, kind_counts = Counter(texts), Counter(kinds)
-    kind_prose, kind_linked = survey.by_kind(survey.prose), survey.by_kind(linked_sizes)
+    kind_prose, kind_linked = survey.kind_prose, survey.by_kind(linked_sizes)
     # The kind with the most prose is, as a rule, the article's paragraphs.
     body = max(kind_counts, key=kind_prose.__getitem__)
     body_start, body_end = kinds.index(body), count - 1 - kinds[::-1].index(body)
@@ -64,7 +64,6 @@ def shape_signals(survey: Survey) -> list[Signals]:
     # For each block, the smallest box that holds the headline too.
     meeting = outline.innermost(sorted(survey.around_headline))
     parents = [wider[index] for index in outline.indexes]
-    nearby = [wider[index] for index in parents]
     of_blocks: Columns = {
         "size": outline.sizes,
         "linked": [block.linked / block.size for block in blocks],
@@ -81,9 +80,8 @@ def shape_signals(survey: Survey) -> list[Signals]:
         "prose_after_headline": [amount - before[headline] for amount in before],
         "prose_before": [amount / all_prose for amount in before],
     }
-    each_kind, each_meeting, each_parent, each_nearby = (
-        list(set(k)) for k in (kinds, meeting, parents, nearby)
-    )
+    each_kind, each_meeting, each_parent = list(kind_counts), list(set(meeting)), list(set(parents))
+    nearby = [wider[index] for index in each_parent]
     of_kinds: Columns = {
         "blocks_of_kind": [kind_counts[kind] for kind in each_kind],
         "prose_of_kind": [kind_prose[kind] / all_prose for kind in each_kind],
@@ -96,10 +94,8 @@ def shape_signals(survey: Survey) -> list[Signals]:
     of_parents: Columns = {
         "prose_in_parent": [prose[i] / page_prose for i in each_parent],
         "linked_in_parent": [linked[i] / total[i] for i in each_parent],
-    }
-    of_nearby: Columns = {
-        "size_nearby": [total[i] / (ends[i] - starts[i]) for i in each_nearby],
-        "prose_nearby": [prose[i] / page_prose for i in each_nearby],
+        "size_nearby": [total[i] / (ends[i] - starts[i]) for i in nearby],
+        "prose_nearby": [prose[i] / page_prose for i in nearby],
     }
     return [
         Signals(of_blocks),
@@ -107,7 +103,6 @@ def shape_signals(survey: Survey) -> list[Signals]:
         Signals(of_kinds, each_kind, kinds),
         Signals(of_meetings, each_meeting, meeting),
         Signals(of_parents, each_parent, parents),
-        Signals(of_nearby, each_nearby, nearby),
     ]
 
 

@@ -2,10 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import count, pairwise
+from itertools import compress, count, pairwise
 
 from scoutgate.reading.html.outline import HEADINGS, Outline
-from scoutgate.reading.html.roles import ALL_ROLES, CLUTTER, NO_ROLES, Roles, other_names, with_roles
+from scoutgate.reading.html.roles import (
+    ALL_ROLES,
+    CLUTTER,
+    NO_ROLES,
+    Roles,
+    hints_of,
+    other_names,
+    with_roles,
+)
 
 SENTENCE_ENDS = frozenset('.!?。！？।؟۔։።”"»」')
 CUT_SHORT = ("...", "…", "…]", "...]")
@@ -16,6 +24,7 @@ _BULKY_CLUTTER = frozenset({"comments", "related", "footer", "popup"})
 _NEVER_LAYOUT = frozenset({"footer", "popup"})
 _FORUM_CLUTTER = CLUTTER - {"comments"}
 _SECTION_ROLES = frozenset({"comments", "related", "reviews", "signup", "share", "byline"})
+_SECTION_HINTS = hints_of(_SECTION_ROLES)
 _LONGEST_LABEL = 150
 # With less prose than this beside its comments, a page is a thread and not a story.
 _LONGEST_OPENING_POST = {"other": 400, "story": 150}
@@ -37,7 +46,7 @@ class Survey:
         self.wider = self._wider()
         self.box_kinds = self._kinds()
         self.kinds = [self.box_kinds[index] for index in outline.indexes]
-        self.kind_sizes = self.by_kind(outline.sizes)
+        self.kind_sizes, self.kind_prose = self.by_kind(outline.sizes), self.by_kind(self.prose)
         # The roles of the boxes around a block, of the very large ones, and of its section's heading.
         self.near, self.far = self._roles()
         self.under = self._section_roles()
@@ -55,7 +64,7 @@ class Survey:
     def by_kind(self, values: Sequence[float]) -> list[float]:
         """Given a value for each block, the sum for each kind."""
         sums = [0.0] * len(self.box_kinds)
-        for kind, value in zip(self.kinds, values, strict=True):
+        for kind, value in compress(zip(self.kinds, values, strict=True), values):
             sums[kind] += value
         return sums
 
@@ -152,7 +161,8 @@ class Survey:
         found = [NO_ROLES] * len(blocks)
         for start, end in pairwise([*self.headings, len(blocks)]):
             heading = blocks[start]
-            if heading.size < 40 and (named := with_roles(NO_ROLES, heading.text) & _SECTION_ROLES):
+            is_named = heading.size < 40 and _SECTION_HINTS.search(heading.text.lower())
+            if is_named and (named := with_roles(NO_ROLES, heading.text) & _SECTION_ROLES):
                 for number in range(start, end):
                     if wider[blocks[number].index] < wider[heading.index]:
                         break

@@ -6,7 +6,6 @@ _SHORTEST_POST = 30
 _LONGEST_LONE_POST = 1000
 # Boxes of one class are posts if the models kept this share of their text.
 _KEPT_OF_POSTS = 0.25
-_AUTHOR_WORDS = frozenset({".author", ".username", ".creator", ".poster"})
 _LONGEST_NAME = 60
 _MOST_BOXES_AFTER_NAME = 40
 _NEVER_A_REPLY = frozenset({"signature", "controls", "signup", "advert", "popup", "footer"})
@@ -41,7 +40,7 @@ def author_blocks(survey: Survey, kept: set[int]) -> set[int]:
     found = set()
     name = None
     for block, roles in zip(survey.outline.blocks, survey.near, strict=True):
-        is_name = block.size <= _LONGEST_NAME and not _AUTHOR_WORDS.isdisjoint(roles) and block.linked
+        is_name = block.size <= _LONGEST_NAME and "poster" in roles and block.linked
         if block.index in kept:
             if name and not is_name and block.index - name <= _MOST_BOXES_AFTER_NAME:
                 found.add(name)
