@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from html import escape
 from pkgutil import resolve_name
 
 from scoutgate.model import limits
-from scoutgate.reading import read_html
 from scoutgate.reading.document import Document, Format, Unreadable
 from scoutgate.reading.markup import plain_text
 from scoutgate.reading.source import Source
@@ -90,7 +90,7 @@ FORMATS = (
     DocumentFormat(
         "html",
         "HTML",
-        "formats:_read_page",
+        "html:read_page",
         r"text/html|application/xhtml\+xml",
         opening=rb"(?i:(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype\s+html|html|head|body|title|meta|script|style"
         rb"|iframe|div|main|article|table|font|h1|br|[abp])[\s>]))",
@@ -131,6 +131,7 @@ _PLAIN_TEXT = FORMATS[-1]
 _VAGUE_TYPE = r"[^/]*|.*/(?:octet-stream|unknown|\*|(?:x-|force-)?download|binary)"
 _PADDING = rb"^(?:\xef\xbb\xbf|\s)*+"
 _UTF16_OPENINGS = (b"\xff\xfe", b"\xfe\xff", b"<\0?\0", b"\0<\0?")
+_CONTROL_BYTES = bytes([*range(0x09), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 _BINARY_OPENING = rb"\x89PNG|GIF8[79]a|\xff\xd8\xff|PK\x03\x04|\x1f\x8b|\x7fELF"
 # A common tag, any end tag, or an entity. Plain text has `<name@example.com>` and `List<String>`.
 _HTML_MARKUP = (
@@ -141,15 +142,20 @@ _HTML_MARKUP = (
 
 def find_format(content_type: str | None, head: bytes) -> DocumentFormat | None:
     """The format of a body, from its Content-Type and first kilobyte. None means that it cannot be read."""
-    head = head[:HEAD_BYTES]
-    if proven := _first_match(re.sub(_PADDING, b"", head), lambda row: row.signature):
+    return _find_format(content_type, head[:HEAD_BYTES])
+
+
+# The gateway asks several times about each download.
+@lru_cache(maxsize=32)
+def _find_format(content_type: str | None, head: bytes) -> DocumentFormat | None:
+    if proven := _first_match(_unpadded(head), lambda row: row.signature):
         return proven
     media_type = _media_type(content_type)
     declared = next((row for row in FORMATS if re.fullmatch(row.media_types, media_type)), None)
     if declared is None and not re.fullmatch(_VAGUE_TYPE, media_type):
         return None
     narrow = head.removeprefix(b"\xff\xfe").removeprefix(b"\xfe\xff").replace(b"\0", b"")
-    seen = _first_match(re.sub(_PADDING, b"", narrow), lambda row: row.opening)
+    seen = _first_match(_unpadded(narrow), lambda row: row.opening)
     looks_binary = _looks_binary(head, content_type)
     if declared and declared.is_binary:
         # A link to a file often leads to a page of HTML.
@@ -196,8 +202,8 @@ def unsupported(content_type: str | None) -> Unreadable:
     return Unreadable("unsupported", f"The content is {what}. These can be read: {readable}.")
 
 
-def _read_page(source: Source) -> Document:
-    return read_html(source.body, url=source.url, charset=source.charset, format=source.format)
+def _unpadded(head: bytes) -> bytes:
+    return re.sub(_PADDING, b"", head, count=1)
 
 
 def _first_match(start: bytes, pattern_of: Callable[[DocumentFormat], bytes | None]) -> DocumentFormat | None:
@@ -216,5 +222,5 @@ def _looks_binary(head: bytes, content_type: str | None) -> bool:
     if head.startswith(_UTF16_OPENINGS) or re.search(r"(?i)utf-16|ucs-2|unicode", content_type or ""):
         return False
     # Text may hold a stray control byte. In compressed data they are a tenth of all bytes.
-    controls = len(re.findall(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]", head))
+    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
     return bool(re.match(_BINARY_OPENING, head)) or controls > max(2, len(head) // 25)

@@ -8,7 +8,7 @@ from scoutgate.reading.document import Document, Format
 from scoutgate.reading.markup import markdown_to_text, plain_text
 
 _FENCE_OR_HEADING = re.compile(
-    r"(?m)^ {0,3}(?:(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)|#{1,6} +(?P<title>.{1,500}))"
+    r"\n {0,3}(?:(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)|#{1,6} +(?P<title>.{1,500}))"
 )
 _OWN_ID = re.compile(r"\{ ?#([\w.:-]+) ?\}\s*$")
 
@@ -41,7 +41,8 @@ def heading_anchors(markdown: str) -> dict[str, int]:
     anchors: dict[str, int] = {}
     seen: Counter[str] = Counter()
     open_fence = ""
-    for found in _FENCE_OR_HEADING.finditer(markdown):
+    # A pattern that opens with a literal is much faster. A match's start is then its line's offset in `markdown`.
+    for found in _FENCE_OR_HEADING.finditer(f"\n{markdown}"):
         if open_fence:
             if (found["fence"] or "").startswith(open_fence) and not found["info"].strip():
                 open_fence = ""

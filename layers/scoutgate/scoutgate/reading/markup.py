@@ -118,7 +118,10 @@ def without_tag_characters(text: str) -> str:
 
     This is for text that must otherwise stay as it is. `without_controls` and `plain_text` drop them too.
     """
-    return text if text.isascii() else re.sub(f"({_FLAG})|[{_TAG_CHARACTERS}]+", r"\1", text)
+    # In UTF-8 they all open with these two bytes.
+    if text.isascii() or b"\xf3\xa0" not in text.encode(errors="replace"):
+        return text
+    return re.sub(f"({_FLAG})|[{_TAG_CHARACTERS}]+", r"\1", text)
 
 
 def _clean_line(text: str) -> str:

@@ -1,7 +1,7 @@
 """What every format's reader is given."""
 
+import re
 from dataclasses import dataclass
-from email.message import Message
 
 from scoutgate.model.pages import Format
 
@@ -19,7 +19,8 @@ class Source:
 
     @property
     def charset(self) -> str | None:
-        header = Message()
         # A header that was sent twice arrives joined by a comma.
-        header["Content-Type"] = (self.content_type or "").replace(",", ";")
-        return header.get_content_charset()
+        named = re.search(
+            r"""(?i)[;,]\s*charset\s*=\s*["']?\s*([\w.:-]+)""", self.content_type or "", re.ASCII
+        )
+        return named[1].lower() if named else None

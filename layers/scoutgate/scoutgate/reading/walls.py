@@ -132,21 +132,32 @@ _INLINE_TAG = r"(?i)</?(?:a|b|i|em|strong|span|code)\b"
 
 def require_content(text: str, title: str | None, *, incomplete: bool = False) -> None:
     """Raises Unreadable unless a reader's output is a page's content. `incomplete` is the Document's."""
-    if is_bot_check(text, title):
+    lines = _short_page_lines(text, _LONGEST_WALL)
+    if lines is not None and _is_bot_check(lines, title):
         raise Unreadable("blocked", "The site showed a bot check in place of the page.")
     is_blank = not text or text.isspace()
-    if (is_blank and incomplete) or is_script_shell(text):
+    if (is_blank and incomplete) or (lines and _is_script_shell(lines)):
         raise Unreadable("needs_scripts", "The page has no text until its scripts run.")
-    if is_not_found(text, title):
+    if lines is not None and _is_not_found(lines, title):
         raise Unreadable("not_found", "The site says that the page does not exist.")
     if is_blank:
         raise Unreadable("empty", "The page has no readable text.")
 
 
-def is_not_found(text: str, title: str | None) -> bool:
-    """Whether a reader's output only says that there is no such page: a soft 404."""
-    lines = _short_page_lines(text, _LONGEST_NOT_FOUND)
-    if lines is None:
+def is_bot_check(text: str, title: str | None) -> bool:
+    """Whether a reader's output is a browser check, a CAPTCHA or a refusal instead of the page."""
+    lines = _short_page_lines(text, _LONGEST_WALL)
+    return lines is not None and _is_bot_check(lines, title)
+
+
+def is_script_shell(text: str) -> bool:
+    """Whether a page's text only asks for JavaScript or says that it is loading."""
+    return _is_script_shell(_short_page_lines(text, _LONGEST_SHELL) or [])
+
+
+def _is_not_found(lines: list[str], title: str | None) -> bool:
+    """Whether a page only says that there is no such page: a soft 404."""
+    if sum(map(len, lines)) > _LONGEST_NOT_FOUND:
         return False
     names = re.split(r" [|\-–—·»] ", _simplified(plain_text((title or "")[:200])))
     # Under another title, a line that says so may be the subject of a short question or note.
@@ -157,11 +168,7 @@ def is_not_found(text: str, title: str | None) -> bool:
     return any(re.fullmatch(rf"\W*+{_NOT_FOUND}\W*", name) for name in names)
 
 
-def is_bot_check(text: str, title: str | None) -> bool:
-    """Whether a reader's output is a browser check, a CAPTCHA or a refusal instead of the page."""
-    lines = _short_page_lines(text, _LONGEST_WALL)
-    if lines is None:
-        return False
+def _is_bot_check(lines: list[str], title: str | None) -> bool:
     body = " ".join(lines)
     heading = _simplified(plain_text((title or "")[:200]))
     said = _unquoted(f"{heading} {body}")
@@ -180,10 +187,8 @@ def is_bot_check(text: str, title: str | None) -> bool:
     )
 
 
-def is_script_shell(text: str) -> bool:
-    """Whether a reader's output only asks for JavaScript or says that it is loading."""
-    lines = _short_page_lines(text, _LONGEST_SHELL)
-    if not lines:
+def _is_script_shell(lines: list[str]) -> bool:
+    if sum(map(len, lines)) > _LONGEST_SHELL:
         return False
     sentences = [sentence for line in lines for sentence in re.split(r"(?<=[.!?…])\s+|(?<=[。！])", line)]
     notices = [s for s in sentences if re.search(_SCRIPTS, s) and re.search(_SCRIPT_NEEDED, _unquoted(s))]
@@ -215,10 +220,24 @@ def _short_page_lines(page: str, limit: int) -> list[str] | None:
     if re.match(r"\s*<[a-zA-Z!?]", page):
         page = _html_text(page, limit * 2)
     # Link targets and inline images can make a short page's Markdown many times longer than its text.
-    if len(page) > limit * 40 or len(page := re.sub(r"\]\([^()\n]++\)", "](/)", page)) > limit * 2:
+    if len(page) > limit * 40:
         return None
-    lines = [line for line in map(_simplified, markdown_to_text(page).split("\n")) if line]
+    # Most pages are shown to be long by their opening alone. No link's target runs over a line's end.
+    opening = page[: page.find("\n", limit * 2) + 1]
+    if _least_text(opening) > limit or _least_text(page) > limit:
+        return None
+    lines = [line for line in map(_simplified, markdown_to_text(_without_targets(page)).split("\n")) if line]
     return lines if sum(map(len, lines)) <= limit else None
+
+
+def _least_text(markdown: str) -> int:
+    """How many characters are neither blanks nor likely to be markup. A quick first look."""
+    markdown = _without_targets(markdown)
+    return max(len(markdown) - sum(map(markdown.count, " \n*|-#[](/)`")), len(markdown) // 2)
+
+
+def _without_targets(markdown: str) -> str:
+    return re.sub(r"\]\([^()\n]++\)", "](/)", markdown)
 
 
 def _html_text(html: str, enough: int) -> str:

@@ -26,9 +26,11 @@ from scoutgate.reading.html.survey import Survey
 from scoutgate.reading.html.trimming import trim
 from scoutgate.reading.html.videos import VIDEO_NOTE, video_description, with_description
 from scoutgate.reading.html.widgets import missing_tabs_note
+from scoutgate.reading.source import Source
 
 
-def read(body: bytes, *, url: str, charset: str | None, format: Format) -> Document:
+def read_html(body: bytes, *, url: str, charset: str | None, format: Format = "markdown") -> Document:
+    """Reads a page's main content. `charset` is the one in the Content-Type header, if any."""
     page = parse(body, charset)
     claims = Claims(page)
     base_url = page.base_url(url)
@@ -63,6 +65,10 @@ def read(body: bytes, *, url: str, charset: str | None, format: Format) -> Docum
     )
 
 
+def read_page(source: Source) -> Document:
+    return read_html(source.body, url=source.url, charset=source.charset, format=source.format)
+
+
 def read_fragment(markup: str, *, url: str, format: Format) -> str:
     """All that a piece of HTML shows, with no choice of main content."""
     body = parse(f"<body>{markup}".encode(errors="replace"), "utf-8").find("body")
@@ -74,7 +80,7 @@ def read_fragment(markup: str, *, url: str, format: Format) -> str:
 
 
 def survey_page(body: bytes, *, url: str, charset: str | None) -> Survey | None:
-    """The blocks from which `read` would choose, for fitting the models."""
+    """The blocks from which `read_html` would choose, for fitting the models."""
     page = parse(body, charset)
     claims = Claims(page)
     return _survey(page, describe(page, claims).title, claims.genre(url), url)
