@@ -37,6 +37,7 @@ def test_an_answer_that_links_a_blocked_site_is_withheld(gateway, adapter, vendo
     assert link in ok(ask(gateway, adapter, domain_filter=["-other.example"]))["answer"]["text"]
     reply = ok(ask(gateway, adapter, domain_filter=["-blocked.example"]))
     assert "answer" not in reply and "answer_withheld" in warnings(reply) and reply["results"]
+    assert "blocked.example" not in str(reply).lower()
 
 
 def test_a_page_that_the_model_opened_is_a_source(gateway, sim):
@@ -90,14 +91,6 @@ def test_googles_snippet_is_a_whole_sentence_found_by_its_bytes(gateway, sim):
     reply = ok(gateway.search(model="gemini"))
     assert reply["results"][0]["snippet"] == "Das Gerät heißt 4.2."
     assert reply["answer"]["text"] == text.replace(" Mehr", f"[[1]]({REDIRECT}0) Mehr")
-
-
-def test_googles_redirects_are_filtered_by_the_site_that_it_names(gateway, sim):
-    gateway.connect("gemini")
-    sim.vendor("gemini").results = [Result("https://www.example.org/a"), Result("https://example.net/b")]
-    reply = ok(gateway.search(model="gemini", domain_filter=["example.org"]))
-    assert [each["title"] for each in reply["results"]] == ["example.org"] and "answer" not in reply
-    assert "answer" in ok(gateway.search(model="gemini", domain_filter=["example.org", "example.net"]))
 
 
 def test_a_url_in_code_is_no_link():

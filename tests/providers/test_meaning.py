@@ -7,10 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.harness import ok, outcomes, refused
-from tests.providers.every import CHAT_MODELS, SEARCH_APIS, SEARCHERS, ask, over
+from tests.providers.every import SEARCH_APIS, SEARCHERS, ask, over
 from tests.simulator import Result
 from tests.simulator.server import SHELF
-from tests.simulator.vendors.chatting import ANSWER
 
 # These two make their own URLs, on their own sites.
 OWN_SITES = ("wikipedia", "xquik")
@@ -207,39 +206,26 @@ def test_a_redirect_gives_its_target_or_is_removed(gateway, sim):
     assert warnings(reply)["results_removed"]["detail"]["removed"] == {"redirect": 2}
 
 
-def answer_with(text):
-    """Adds to the answer in any chat vendor's reply. Some send it in pieces."""
-    return lambda reply: json.loads(json.dumps(reply).replace(ANSWER[7:], f"{ANSWER[7:]} {text}"))
-
-
-@over([adapter for adapter in CHAT_MODELS if adapter.id != "kimi-coding"])  # That one writes no answer.
-def test_an_answer_that_links_a_blocked_site_is_withheld(gateway, adapter, vendor):
-    vendor.results = SHELF[:2]
-    vendor.edit = answer_with("See [this](https://www.blocked.test/page).")
-    assert "answer" in ok(ask(gateway, adapter, domain_filter=["-other.test"]))
-    reply = ok(ask(gateway, adapter, domain_filter=["-blocked.test"]))
-    assert len(reply["results"]) == 2 and "answer_withheld" in warnings(reply)
-    assert "blocked.test" not in json.dumps(reply)
-
-
 @pytest.mark.parametrize(
     ("domains", "kept"),
     [
-        (["example.org"], 1),
-        (["-example.org"], 1),
-        (["-other.test"], 2),
+        (["example.org"], ["org"]),
+        (["example.org", "example.com"], ["org", "com"]),
+        (["-example.org"], ["com"]),
+        (["-other.test"], ["org", "com"]),
         # The redirect could lead to any subdomain or path of its site.
-        (["-private.example.org"], 1),
-        (["-example.org/private"], 1),
-        (["docs.example.org", "example.com"], 1),
+        (["-private.example.org"], ["com"]),
+        (["-example.org/private"], ["com"]),
+        (["docs.example.org", "example.com"], ["com"]),
     ],
     ids=str,
 )
 def test_a_redirect_is_judged_by_its_site(gateway, sim, domains, kept):
     gateway.connect("gemini")
-    sim.vendor("gemini").results = [Result("https://example.org/a"), Result("https://example.com/b")]
+    sim.vendor("gemini").results = [Result("https://www.example.org/a"), Result("https://example.com/b")]
     reply = ok(gateway.search(model="gemini", domain_filter=domains))
-    assert (len(reply["results"]), "answer" in reply) == (kept, kept == 2)
+    assert [each["title"] for each in reply["results"]] == [f"example.{ending}" for ending in kept]
+    assert ("answer" in reply) == (len(kept) == 2)
 
 
 @over(SEARCH_APIS)
