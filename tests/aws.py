@@ -37,6 +37,8 @@ def moto_server():
     from werkzeug.serving import make_server
 
     moto, turn = DomainDispatcherApplication(create_backend_app), threading.Lock()
+    # It would list moto's folders at every call.
+    moto.get_backend_for_host = cache(moto.get_backend_for_host)
 
     def one_at_a_time(environ, start_response):
         # DynamoDB's conditional writes are atomic, and moto's are not.

@@ -3,8 +3,11 @@ import logging
 import os
 import shutil
 import time
+from functools import cache
+from unittest.mock import patch
 
 import pytest
+from botocore.loaders import create_loader
 from hypothesis import HealthCheck, settings
 
 import tests.fence.sitecustomize  # noqa: F401
@@ -37,7 +40,8 @@ def anyio_backend():
 
 @pytest.fixture(scope="session")
 def moto():
-    with aws.moto_server() as endpoint:
+    # With one loader, botocore reads its models from disk once, and not for every gateway.
+    with aws.moto_server() as endpoint, patch("botocore.session.create_loader", cache(create_loader)):
         yield endpoint
 
 

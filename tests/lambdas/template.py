@@ -20,7 +20,6 @@ _Loader.add_multi_constructor(
     ),
 )
 TEMPLATE = yaml.load((ROOT / "template.yaml").read_text(), _Loader)
-GLOBALS = TEMPLATE["Globals"]["Function"]
 
 
 def resources(kind):
