@@ -13,7 +13,6 @@ import os
 import random
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -29,7 +28,7 @@ from benchmarks import rig
 from scoutgate.model.records import Key
 from scoutgate.providers import registry
 from scoutgate.store.dynamodb import AwsStore
-from tests import MACHINE_PROXIES, aws
+from tests import aws
 from tests.harness import ROOT, Api, free_port
 from tests.lambdas.deployment import URL, http_event, private_hosts
 from tests.pages import article, prose
@@ -39,7 +38,6 @@ from tests.stack.tools import is_listening, wait_for
 
 COMMIT = "657c21b"
 ROUNDS, SEARCHES, COMMANDS = 3, 10, 3
-BIN = Path(sys.executable).parent
 _numbers = itertools.count()
 
 
@@ -51,22 +49,17 @@ class Build:
     folder: Path
 
     def make(self):
-        run_tool("uv", "venv", "--quiet", "--clear", "--python", sys.executable, self.folder / "venv")
+        rig.run_tool("uv", "venv", "--quiet", "--clear", "--python", sys.executable, self.folder / "venv")
         install = ("uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", self.folder / "venv")
-        run_tool(*install, "--require-hashes", "-r", self.source / "requirements/run.txt")
-        run_tool(*install, "--no-deps", "--reinstall-package", "scoutgate", self.source)
+        rig.run_tool(*install, "--require-hashes", "-r", self.source / "requirements/run.txt")
+        rig.run_tool(*install, "--no-deps", "--reinstall-package", "scoutgate", self.source)
         settings = (
             f"ARTIFACTS_DIR={self.folder / 'layer'}",
             f"LAYER_PYTHON={sys.executable}",
             "LAYER_PLATFORM=",
         )
-        run_tool("make", "-C", self.source / "layers/scoutgate", "build-Layer", *settings)
+        rig.run_tool("make", "-C", self.source / "layers/scoutgate", "build-Layer", *settings)
         return self
-
-
-def run_tool(*command, **options):
-    variables = os.environ | MACHINE_PROXIES | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-    return subprocess.run(command, env=variables, check=True, stdout=subprocess.PIPE, **options).stdout
 
 
 def first_release():
@@ -75,7 +68,7 @@ def first_release():
     build = Build(folder / "source", folder)
     if not (folder / "done").exists():
         build.source.mkdir(parents=True, exist_ok=True)
-        run_tool("tar", "-x", "-C", build.source, input=run_tool("git", "archive", COMMIT, cwd=ROOT))
+        rig.run_tool("tar", "-x", "-C", build.source, input=rig.run_tool("git", "archive", COMMIT, cwd=ROOT))
         build.make()
         (folder / "done").touch()
     return build

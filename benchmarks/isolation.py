@@ -8,10 +8,8 @@ python -m benchmarks.isolation [fairness] [memory] [descriptors] [functions] [--
 import argparse
 import asyncio
 import itertools
-import os
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import threading
@@ -26,7 +24,7 @@ import psutil
 
 from benchmarks import rig
 from scoutgate.cli.server.connections import raise_descriptor_limit
-from tests import MACHINE_PROXIES, aws
+from tests import aws
 from tests.harness import ROOT, SCOUTGATE, RemoteApi, RunningGateway, at_once, ok
 from tests.lambdas import template
 from tests.lambdas.deployment import http_event, private_hosts
@@ -236,12 +234,7 @@ def functions(sim, options):
     serve_pdf(sim, "/stalled.pdf", body, stalls=True)
     with tempfile.TemporaryDirectory() as folder, aws.moto_server() as endpoint:
         build = ["make", "-sC", ROOT / "layers/scoutgate", f"ARTIFACTS_DIR={folder}", "LAYER_PLATFORM="]
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        subprocess.run(
-            [*build, f"LAYER_PYTHON={sys.executable}"],
-            env=os.environ | MACHINE_PROXIES | {"PATH": path},
-            check=True,
-        )
+        rig.run_tool(*build, f"LAYER_PYTHON={sys.executable}")
         libraries = [Path(folder, "python"), runtime_client(Path(folder, "runtime"))]
         stack = aws.fresh_stack(endpoint) | private_hosts(sim)
         seeder = RunningGateway(stack, sim.port, **private_hosts(sim))

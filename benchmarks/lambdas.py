@@ -4,9 +4,7 @@ python -m benchmarks.lambdas
 """
 
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import rig
-from tests import MACHINE_PROXIES, aws
+from tests import aws
 from tests.harness import RemoteApi, RunningGateway
 from tests.lambdas import template
 from tests.lambdas.deployment import private_hosts
@@ -78,11 +76,7 @@ def bare_function(scratch):
     code.mkdir()
     (code / "handler.py").write_text(BARE_HANDLER)
     install = [BIN / "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", sys.executable]
-    subprocess.run(
-        [*install, "--target", libraries, "fastapi", "mangum", "httpx", "sniffio", "boto3"],
-        env=os.environ | MACHINE_PROXIES,
-        check=True,
-    )
+    rig.run_tool(*install, "--target", libraries, "fastapi", "mangum", "httpx", "sniffio", "boto3")
     return code, libraries
 
 

@@ -3,8 +3,10 @@
 import asyncio
 import io
 import json
+import os
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ import psutil
 from aws_lambda_powertools import Logger
 
 from scoutgate.state.latency import percentile
+from tests import MACHINE_PROXIES
 from tests.harness import SCOUTGATE, RemoteApi, free_port
 from tests.pages import prose
 from tests.program import Cli
@@ -52,6 +55,13 @@ def started(command, variables, log):
     finally:
         process.terminate()
         process.wait()
+
+
+def run_tool(*command, **options):
+    """A build tool of this environment, which may reach the package registries. Returns its output."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    variables = os.environ | MACHINE_PROXIES | {"PATH": path}
+    return subprocess.run(command, env=variables, check=True, stdout=subprocess.PIPE, **options).stdout
 
 
 def server_command(port, program=SCOUTGATE):
