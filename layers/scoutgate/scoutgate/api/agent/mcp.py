@@ -15,7 +15,6 @@ from scoutgate.api.agent.arguments import (
     ToolArguments,
 )
 from scoutgate.api.agent.sizes import DEFAULT_SIZES, SizeLimits
-from scoutgate.api.agent.web_fetch import web_fetch
 from scoutgate.api.agent.web_search import web_search
 from scoutgate.api.core.bodies import validated
 from scoutgate.api.core.choice import NamesProvider
@@ -59,6 +58,8 @@ async def _run(exchange: Exchange, settings: UrlSettings, name: str, sent: dict[
     if name == "web_search":
         search = validated(SearchArguments, sent)
         return await web_search(exchange, search, choice, settings.sizes(search))
+    from scoutgate.api.agent.web_fetch import web_fetch
+
     fetch = validated(FetchArguments, sent)
     # The URL's one name serves both tools, and most searchers cannot read a page.
     configuration = await exchange.gateway.configuration.current()

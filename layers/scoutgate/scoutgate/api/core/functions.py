@@ -1,4 +1,4 @@
-"""Which routes each Lambda function serves. A function imports only its own; the local server, each when asked."""
+"""Which routes each Lambda function serves. The first module loads with the function, the others when asked for."""
 
 from importlib import import_module
 

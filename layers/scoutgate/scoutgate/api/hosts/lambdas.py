@@ -42,7 +42,10 @@ class HttpFunction(_Function):
     def __init__(self, name: str, variables: Mapping[str, str]) -> None:
         super().__init__(variables)
         self._policies: dict[str, Key] = {}
-        self._app = App(self.gateway, functions.endpoints(name), self._authenticate, self._observer)
+        usual, *others = functions.modules(name)
+        self._app = App(
+            self.gateway, functions.endpoints_in(usual), self._authenticate, self._observer, others
+        )
 
     def __call__(self, event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
         app = self._app
@@ -59,7 +62,7 @@ class HttpFunction(_Function):
     @cached_property
     def _whole_app(self) -> App:
         """Knows the other functions' routes too, so that it can say what is wrong with a path or a method."""
-        return App(self.gateway, functions.endpoints(), self._authenticate, self._observer)
+        return App(self.gateway, (), self._authenticate, self._observer, functions.modules())
 
     async def _authenticate(self, request: Request, endpoint: Endpoint) -> Key:
         authorizer = request.scope["aws.event"]["requestContext"].get("authorizer") or {}

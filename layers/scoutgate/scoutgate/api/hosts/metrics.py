@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, Info, ProcessCollector
-from prometheus_client.core import Metric
-from prometheus_client.exposition import choose_encoder
+from prometheus_client.core import CollectorRegistry, Counter, Histogram, Info, Metric
 from prometheus_client.metrics import disable_created_metrics
+from prometheus_client.process_collector import ProcessCollector
 from starlette.responses import Response
 
 from scoutgate import __version__
@@ -81,6 +80,8 @@ class MeteredObserver(Observer):
                 self._cache_hits(provider).inc(used.cache_hits)
 
     async def _scrape(self, exchange: Exchange) -> Response:
+        from prometheus_client.exposition import choose_encoder
+
         from scoutgate.api.hosts.health_metrics import health_metrics
 
         health = await health_metrics(exchange.gateway)

@@ -21,7 +21,10 @@ def mcp(
     timeout: Annotated[str | None, option("Return what is ready after this long.", metavar="SECONDS")] = None,
 ) -> None:
     """Serve web_search and web_fetch over MCP on stdio."""
-    from scoutgate.api.agent.sdk import stdio_server, types
+    from scoutgate.api.agent.sdk import types
+
+    # After that, which makes the SDK quicker to import.
+    from mcp.server.stdio import stdio_server  # isort: skip
     from scoutgate.api.agent.tools import failed, tool_server
 
     settings = given({"model": provider, "max_chars": max_chars, "timeout": timeout})

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import uvicorn
+from uvicorn.config import Config
+from uvicorn.server import Server
 
 from scoutgate import __version__
 from scoutgate.api.hosts.local import check_regularly, local_app
@@ -29,8 +30,8 @@ LOG_BYTES = 5 * limits.MEGABYTE
 _KEEP_ALIVE_SECONDS = 75
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, presence: Presence, ready: Callable[[], None]) -> None:
+class _Server(Server):
+    def __init__(self, config: Config, presence: Presence, ready: Callable[[], None]) -> None:
         super().__init__(config)
         self._presence, self._ready = presence, ready
 
@@ -80,7 +81,7 @@ def serve(
         _log_to(log)
     raise_descriptor_limit()
     gateway = home.open_gateway()
-    config = uvicorn.Config(
+    config = Config(
         local_app(gateway, observer, no_auth=no_auth, more=observer.routes.endpoints),
         interface="asgi3",
         http=HeaderTimeoutProtocol,
