@@ -1,5 +1,6 @@
 """Removes from a built layer what no function reads. A smaller layer starts sooner."""
 
+import gzip
 import json
 import pickle
 import re
@@ -37,6 +38,14 @@ def trim(layer: Path) -> None:
         services = partition["services"]
         partition["services"] = {name: services[name] for name in sorted(AWS_SERVICES & services.keys())}
     endpoints_file.write_text(json.dumps(endpoints))
+    # And each service's model, of which most is its manual.
+    for model in (layer / "botocore/data").rglob("service-2.json.gz"):
+        bare = json.loads(gzip.decompress(model.read_bytes()), object_hook=_undocumented)
+        model.write_bytes(gzip.compress(json.dumps(bare).encode(), mtime=0))
+
+
+def _undocumented(fields: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if name != "documentation"}
 
 
 if __name__ == "__main__":
