@@ -1,7 +1,6 @@
 from tests.simulator.vendors.searching import PERIODS, moment, number, one_of, shaped
 from tests.simulator.wire import Response, Vendor, only, require
 
-BASE_URL = "https://searxng.example.com"
 
 
 def page_start(pageno):
