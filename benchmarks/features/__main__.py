@@ -17,36 +17,38 @@ from benchmarks.features import catalog, large_store
 from benchmarks.features.interfaces import lambda_functions, stdio_session
 from tests import aws
 from tests.browser.pages import CHROMIUM
+from tests.harness import ok
 from tests.signin.issuer import AUDIENCE, Issuer
 from tests.simulator import Simulator
 
 COLUMNS = ("Feature", "HTTP", "Its CPU", "Lambda's CPU", "Its AWS calls", "MCP on stdio", "CLI")
-# A call is repeated for this long, after one that warms up. A call of over a second is made only once.
-SAMPLE_SECONDS, SLOW_SECONDS = 0.4, 1.0
+# A call is repeated for this long. The CLI's starts Python each time, and needs longer for a few samples.
+SAMPLE_SECONDS, CLI_SECONDS = 0.4, 1.0
 
 
-def measure(call, *meters):
+def measure(call, *meters, warm_up=True, least_seconds=SAMPLE_SECONDS):
     """The median seconds of a call, and how far it moves each meter on average."""
-
-    def sample(least_seconds):
-        before, seconds = [meter() for meter in meters], []
-        while not seconds or sum(seconds) < least_seconds:
-            began = time.perf_counter()
-            call()
-            seconds.append(time.perf_counter() - began)
-        moved = (meter() - start for meter, start in zip(meters, before, strict=True))
-        return statistics.median(seconds), *(each / len(seconds) for each in moved)
-
-    first = sample(0)
-    return first if first[0] > SLOW_SECONDS else sample(SAMPLE_SECONDS)
+    if warm_up:
+        call()
+    before, seconds = [meter() for meter in meters], []
+    while not seconds or sum(seconds) < least_seconds:
+        began = time.perf_counter()
+        call()
+        seconds.append(time.perf_counter() - began)
+    moved = (meter() - start for meter, start in zip(meters, before, strict=True))
+    return statistics.median(seconds), *(each / len(seconds) for each in moved)
 
 
 def milliseconds(seconds):
     return f"{seconds * 1000:,.{int(seconds < 0.00995)}f}"
 
 
+def cli_milliseconds(call):
+    return milliseconds(*measure(call, warm_up=False, least_seconds=CLI_SECONDS))
+
+
 def print_row(*cells):
-    print("|", " | ".join(cells).replace("|  |", "| |"), "|", flush=True)
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 class Table:
@@ -59,17 +61,15 @@ class Table:
     def wanted(self, features):
         return {name: feature for name, feature in features.items() if self._words in name.lower()}
 
-    def add(self, features):
-        cloud = self._cloud
+    def add(self, features, **how):
+        api, cloud, calls = self._api, self._cloud, self._cloud.proxy.calls
         for name, feature in features.items():
-            local = measure(partial(feature.api, self._api), partial(rig.cpu_seconds, self._server))
-            _, cpu, calls = measure(partial(feature.api, cloud), cloud.cpu_seconds, cloud.proxy.calls.__len__)
-            others = (
-                milliseconds(measure(partial(call, client))[0]) if call else ""
-                for call, client in ((feature.tool, self._session), (feature.cli, self._cli))
-            )
-            print_row(name, *map(milliseconds, (*local, cpu)), f"{calls:,.0f}", *others)
-            cloud.proxy.calls.clear()
+            local = measure(partial(feature.api, api), partial(rig.cpu_seconds, self._server), **how)
+            _, cpu, aws_calls = measure(partial(feature.api, cloud), cloud.cpu_seconds, calls.__len__, **how)
+            calls.clear()
+            tool = milliseconds(*measure(partial(feature.tool, self._session))) if feature.tool else ""
+            cli = cli_milliseconds(partial(feature.cli, self._cli)) if feature.cli else ""
+            print_row(name, *map(milliseconds, (*local, cpu)), f"{aws_calls:,.0f}", tool, cli)
 
 
 def configure(gateway, issuer):
@@ -77,8 +77,8 @@ def configure(gateway, issuer):
         gateway.connect(provider)
     sign_in = {"issuer": issuer.url, "audience": AUDIENCE}
     gateway.settings(defaultSearch="serper", cacheSeconds=0, signIn=sign_in)
-    # The large store's history is made from this record, and a worker that is loading would be counted in a row.
-    gateway.fetch(f"{gateway.sim.url}/small")
+    # The large store's history is made from this record.
+    ok(gateway.search())
 
 
 def main(words):
@@ -102,12 +102,12 @@ def main(words):
                 {f"Large store: {name[0].lower()}{name[1:]}": stored[name] for name in stored}
             ):
                 sizes = large_store.CONNECTIONS, large_store.DECLARED_KEYS
-                table.add({"Apply {} connections and {:,} keys".format(*sizes): catalog.apply(sim, *sizes)})
+                creation = {"Apply {} connections and {:,} keys".format(*sizes): catalog.apply(sim, *sizes)}
+                table.add(creation, warm_up=False, least_seconds=0)
                 large_store.fill_sqlite(api, cli.home / "scoutgate.db")
                 large_store.fill_dynamodb(cloud)
                 table.add(large)
-        (help_seconds,) = measure(partial(cli.run, "--help"))
-    print(f"\nIn milliseconds. `--help` takes {milliseconds(help_seconds)}.")
+        print(f"\nIn milliseconds. `--help` takes {cli_milliseconds(partial(cli.run, '--help'))}.")
     print(f"The run took {time.monotonic() - began:.0f} s.", file=sys.stderr)
 
 

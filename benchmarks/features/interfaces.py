@@ -38,7 +38,10 @@ class MeteredDeployment(Deployment):
 
     def cpu_seconds(self):
         """Of the invocations, the threads that they hand work to, and their worker processes."""
-        threads = (each for each in threading.enumerate() if each.name.startswith(("aws_", "asyncio_")))
+        # The gateway names its threads, and the servers here do not.
+        threads = (
+            each for each in threading.enumerate() if not each.name.startswith(("Thread-", "MainThread"))
+        )
         workers = (each for each in psutil.Process().children() if "worker_process" in command_of(each))
         return (
             self._invoking_seconds

@@ -2,7 +2,6 @@ from tests.simulator.vendors.searching import PERIODS, moment, number, one_of, s
 from tests.simulator.wire import Response, Vendor, only, require
 
 
-
 def page_start(pageno):
     """Pages hold 17, 13, 17, 13... results, as a real instance's have no fixed size."""
     return (pageno - 1) * 15 + (0 if pageno % 2 else 2)
