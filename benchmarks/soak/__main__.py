@@ -91,6 +91,9 @@ async def call(client, ledger, kind, topic, request, caller, hangs_up):
         ledger.proven[kind] += 1
     elif caller in BUDGETS and b"monthlyUsd limit" in reply.body:
         ledger.tally["over budget"] += 1
+    # A chain believes that there is nothing to find once two vendors say so.
+    elif verdict == "wrong" and b'results":[]' in reply.body and ledger.empty_answers[topic] >= 2:
+        ledger.tally["rightly empty"] += 1
     else:
         ledger.fault(verdict, caller, request[:2], reply)
 
@@ -181,12 +184,12 @@ def main(count):
         )
         child.start()
         api, process = Api(*ours.recv()), psutil.Process(child.pid)
-        world.serve(sim, random.Random(9))
+        empty_answers = world.serve(sim, random.Random(9))
         people = world.configure(api, sim)
         policies = {"agent": {}, "rotating": {}, "comparer": {"admin": True}}
         policies |= {name: {"monthlyUsd": usd} for name, usd in budgets.items()}
         keys = {name: api.key(name, **policy) for name, policy in policies.items()}
-        ledger = Ledger({"admin": api.admin_key} | keys | people)
+        ledger = Ledger({"admin": api.admin_key} | keys | people, empty_answers)
         set_up = api.get("/api/audit", limit=1)["entries"][0]["id"]
         for number in range(ROUNDS):
             asyncio.run(run_round(api.port, ledger, requests(chance, count // ROUNDS, [*people])))

@@ -28,6 +28,8 @@ class Reply(NamedTuple):
 class Ledger:
     # By the caller's name.
     secrets: dict[str, str]
+    # By topic, how often a vendor has found nothing.
+    empty_answers: Counter
     tally: Counter = field(default_factory=Counter)
     # How often each kind of request, or of an admin's task, came out right.
     proven: Counter = field(default_factory=Counter)

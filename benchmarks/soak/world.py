@@ -1,6 +1,7 @@
 """What the soaked gateway can reach: vendors, pages, documents and an identity provider, all on the simulator."""
 
 import random
+from collections import Counter
 
 from scoutgate.routing.strategies import STRATEGIES
 from tests import invariants
@@ -73,8 +74,14 @@ def _page(call):
 
 
 def serve(sim, chance):
+    """Returns how often a vendor has found nothing, by topic. The count goes on as the load runs."""
+    empty_answers = Counter()
+
     def any_fault(call):
-        return invariants.billable(call, chance.choices([*FAULTS], FAULTS.values())[0])
+        fault = invariants.billable(call, chance.choices([*FAULTS], FAULTS.values())[0])
+        if fault == "empty" and call.body:
+            empty_answers[invariants.topic_in(call.body)] += 1
+        return fault
 
     def site_fault(call):
         return _SITE_FAULTS.get(fault := any_fault(call), fault)
@@ -102,6 +109,7 @@ def serve(sim, chance):
         "https://steady.example.com/fact",
         lambda call: Response(200, invariants.fact_about(invariants.topic_in(call.query.encode()))),
     )
+    return empty_answers
 
 
 def configure(api, sim):
