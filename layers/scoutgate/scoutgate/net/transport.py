@@ -1,6 +1,6 @@
 """The transport under every outbound request: httpcore2's pool, of connections that the guard has allowed."""
 
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable
 from typing import cast
 
 import httpcore2
@@ -65,7 +65,7 @@ class GuardedTransport(httpx.AsyncBaseTransport):
         self._new_connections = _Pool(connect, max(1, max_connections), 0)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        body, on_sent = await request.aread(), request.extensions.get("on_sent")
+        body, on_sent = b"".join(cast(Iterable[bytes], request.stream)), request.extensions.get("on_sent")
         before_resend: Callable[[], Awaitable[None]] | None = request.extensions.get("before_resend")
         first = Delivery(request.headers.raw, body, on_sent)
         try:

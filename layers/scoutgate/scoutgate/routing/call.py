@@ -9,8 +9,7 @@ import math
 import time
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import nullcontext
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
 from scoutgate.model import limits
@@ -78,6 +77,16 @@ class Job(ABC, Generic[T]):
     def count(self, value: T) -> int:
         """How many results a value is, in history."""
         return 1
+
+
+def within(seconds: float | None, work: Awaitable[T]) -> Awaitable[T]:
+    """Raises TimeoutError after so many seconds, if there is a limit."""
+
+    async def limited() -> T:
+        async with asyncio.timeout(seconds):
+            return await work
+
+    return limited() if seconds else work
 
 
 def attempt_at(
@@ -190,9 +199,7 @@ class VendorCall:
             raise Failure(Outcome.UNAVAILABLE, error.message, blameless=True) from None
         self._secrets = self._credentials.values()
         try:
-            seconds = self.connection.timeout_seconds
-            async with asyncio.timeout(seconds) if seconds else nullcontext():
-                return await job.ask(self)
+            return await within(self.connection.timeout_seconds, job.ask(self))
         except TimeoutError:
             at_fault = self._is_overdue() or (self._was_sent and self._is_plain and not self.usage.completed)
             message = "No answer within the connection's timeoutSeconds."

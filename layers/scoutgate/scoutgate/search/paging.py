@@ -1,9 +1,7 @@
 """Reads a vendor's pages of results, from the first, until the wanted window is full."""
 
-import asyncio
 import math
 import time
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +12,7 @@ from scoutgate.model.outcomes import Failure, Notice, Outcome, Served
 from scoutgate.model.search import Found, Hit, Query
 from scoutgate.providers.adapter import Ask, Searcher
 from scoutgate.providers.wire import Reply
-from scoutgate.routing.call import VendorCall
+from scoutgate.routing.call import VendorCall, within
 from scoutgate.search.results import ResultFilter
 from scoutgate.search.translate import Translation
 from scoutgate.state.gateway import Gateway
@@ -135,8 +133,7 @@ class _Pages:
             if seconds <= 0:
                 raise Failure(Outcome.TIMEOUT, "No time was left.")
         try:
-            async with asyncio.timeout(seconds) if seconds else nullcontext():
-                return await self._call.send(ask, searcher.build, partial(_parse, searcher))
+            return await within(seconds, self._call.send(ask, searcher.build, partial(_parse, searcher)))
         except TimeoutError:
             raise Failure(Outcome.TIMEOUT, "It was too slow.") from None
         except Failure as failure:

@@ -5,6 +5,7 @@ import hashlib
 import logging
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from scoutgate.model.domains import DomainFilter
 from scoutgate.model.environment import Environment
@@ -60,6 +61,8 @@ class Configuration:
                     active.setdefault(adapter, []).append(connection)
         # Each adapter's active connections. Both stand in the order in which they are tried.
         self.active = {adapter: active[adapter] for adapter in registry.in_order(active)}
+        # What routing has worked out from this configuration.
+        self.plans: dict[object, Any] = {}
         self._contact = environment.contact
         self.keyless = environment.keyless_defaults and not can_search
         # Part of every cache key, so that nothing outlives the configuration that produced it.

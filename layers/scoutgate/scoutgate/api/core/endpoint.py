@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 from starlette.datastructures import QueryParams
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 
 from scoutgate.api.core.bodies import read_json
 from scoutgate.api.core.replies import error_reply
@@ -45,14 +45,13 @@ class Exchange:
     async def body(self, limit: int = limits.BODY_BYTES) -> bytes:
         announced = self.request.headers.get("content-length", "")
         too_large = announced.isdecimal() and int(announced[:20]) > limit
-        body = bytearray()
-        try:
-            chunks = self.request.stream()
-            while not too_large and (chunk := await anext(chunks, None)) is not None:
-                body += chunk
-                too_large = len(body) > limit
-        except ClientDisconnect:
-            raise InvalidInput("The request ended before its body did.") from None
+        body, has_more = bytearray(), True
+        while has_more and not too_large:
+            message = await self.request.receive()
+            if message["type"] == "http.disconnect":
+                raise InvalidInput("The request ended before its body did.")
+            body += message.get("body", b"")
+            has_more, too_large = message.get("more_body", False), len(body) > limit
         if too_large:
             raise TooLarge(f"The request body is larger than the limit of {limit >> 20} MB.")
         self.caller.record.body = bytes(body)
