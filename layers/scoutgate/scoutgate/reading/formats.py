@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from html import escape
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 from scoutgate.model import limits
 from scoutgate.reading.document import Document, Format, Unreadable
@@ -18,8 +18,7 @@ HEAD_BYTES = 1024
 _USUAL_SECONDS = 20.0
 
 
-@dataclass(frozen=True, slots=True)
-class DocumentFormat:
+class DocumentFormat(NamedTuple):
     """One row of the table. Patterns are regular expressions."""
 
     kind: str
@@ -184,6 +183,8 @@ def read_document(
     if format != "html" or found.kind == "html":
         return reader(Source(body, url, content_type, format, seconds))
     document = reader(Source(body, url, content_type, "text", seconds))
+    from html import escape
+
     # A parser drops one line break after <pre>, so one that opens the text is doubled.
     lead = "\n" * document.text.startswith(("\n", "\r"))
     return replace(document, text=f"<pre>{lead}{escape(document.text, quote=False)}</pre>", anchors={})

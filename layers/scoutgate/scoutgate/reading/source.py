@@ -1,13 +1,12 @@
 """What every format's reader is given."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scoutgate.model.pages import Format
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """A downloaded body, and the format in which its content is wanted."""
 
     body: bytes

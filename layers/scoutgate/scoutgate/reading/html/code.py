@@ -24,10 +24,11 @@ _BESIDE_SIGNATURE = "a:has(> .viewcode-link), .method-click-advice"
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _GRID_TAGS = frozenset({"table", "tbody", "tr", "ol"})
 _LINE_CLASS = re.compile(r"(?:^|[ _-])line(?: |$)")
-_LANGUAGE_CLASS = re.compile(
-    r"(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?|sourceCode |hljs )(?!hljs|language-)([\w+#-]+)"
+_LANGUAGE_CLASS = (
+    r"(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?|sourceCode |hljs )"
+    r"(?!hljs|language-)([\w+#-]+)"
 )
-_LANGUAGE = re.compile(r"[a-z][a-z0-9+#_-]{0,19}")
+_LANGUAGE = r"[a-z][a-z0-9+#_-]{0,19}"
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "nohighlight"})
 
 
@@ -109,9 +110,9 @@ def _counts(column: Element) -> bool:
 def _language(block: Element) -> str | None:
     for holder in (block.find("code"), block, *islice(block.ancestors, 3)):
         if isinstance(holder, Element):
-            named = _LANGUAGE_CLASS.search((holder.attr("class") or "")[:300])
+            named = re.search(_LANGUAGE_CLASS, (holder.attr("class") or "")[:300])
             name = holder.attr("data-language") or holder.attr("data-lang") or (named[1] if named else "")
-            if _LANGUAGE.fullmatch(name := name[:30].lower()):
+            if re.fullmatch(_LANGUAGE, name := name[:30].lower()):
                 return None if name in _NO_LANGUAGE else name
     return None
 

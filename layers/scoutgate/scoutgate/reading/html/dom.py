@@ -11,11 +11,12 @@ def outermost(elements: Iterable[Element]) -> list[Element]:
 
     Working on these alone reads each part of the page once, however deeply they nest.
     """
-    outer: list[Element] = []
+    inner: set[Element] = set()
+    outer = []
     for element in elements:
-        # The parser nests no deeper than 512, so the climb is bounded.
-        if not outer or outer[-1] not in element.ancestors:
+        if element not in inner:
             outer.append(element)
+            inner.update(element.iter_elements())
     return outer
 
 

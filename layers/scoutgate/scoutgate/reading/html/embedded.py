@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from html import escape, unescape
 
 import turbohtml
-from turbohtml import Element, Text
+from turbohtml import Element, Text, escape, unescape
 
 from scoutgate.reading.html.cleaning import clean
 from scoutgate.reading.html.dom import length_up_to

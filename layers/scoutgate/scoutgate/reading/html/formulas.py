@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from html import unescape
 from urllib.parse import unquote, unquote_plus
 
-from turbohtml import Element, Text
+from turbohtml import Element, Text, unescape
 
 from scoutgate.reading.html.dom import one_line, outermost
 
@@ -29,16 +28,16 @@ _DISPLAYED = (
 )
 # What MathJax 2 puts before the script that holds the source.
 _RENDERING = "[class^=MathJax], .mjx-chtml"
-_COMMAND = re.compile(r"(?<![\w:\\])\\[A-Za-z]{2,}|\\[A-Za-z]+\{")
-_TEX_IN_URL = re.compile(r"[?&](?:latex|chl|tex|math|eq|formula)=([^&]+)|\?([^&]*+)$|/([^/?]*+)$")
-_FILE_NAME = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp)$")
-_DELIMITED = re.compile(r"(\$\$?)(.*)\1|\\[(\[](.*)\\[)\]]")
+_COMMAND = r"(?<![\w:\\])\\[A-Za-z]{2,}|\\[A-Za-z]+\{"
+_TEX_IN_URL = r"[?&](?:latex|chl|tex|math|eq|formula)=([^&]+)|\?([^&]*+)$|/([^/?]*+)$"
+_FILE_NAME = r"(?i)\.(?:png|jpe?g|gif|svg|webp)$"
+_DELIMITED = r"(\$\$?)(.*)\1|\\[(\[](.*)\\[)\]]"
 # A blank means nothing in TeX, and keeps Markdown from seeing a tag or a link.
-_LIKE_MARKUP = re.compile(r"<(?=[A-Za-z/!?][^<>]*+>|\w++[\s/]++\w++=)|\](?=\((?:[\w\s]++:|/))")
+_LIKE_MARKUP = r"<(?=[A-Za-z/!?][^<>]*+>|\w++[\s/]++\w++=)|\](?=\((?:[\w\s]++:|/))"
 _DISPLAYED_TEX = (r"\begin{align}", r"\begin{align*}", r"\begin{equation", r"\begin{gather")
-_TEX_COMMENT = re.compile(r"(?<!\\)%[^\n]*+\n")
+_TEX_COMMENT = r"(?<!\\)%[^\n]*+\n"
 # Wikipedia wraps every formula in this.
-_STYLE_GROUP = re.compile(r"\{\\(?:display|text)style (.*)\}")
+_STYLE_GROUP = r"\{\\(?:display|text)style (.*)\}"
 
 
 def rewrite_formulas(body: Element) -> None:
@@ -54,7 +53,7 @@ def rewrite_formulas(body: Element) -> None:
                 element.replace_with(Text("[formula not in the page]"))
             continue
         is_displayed = element.tag in ("div", "p") or tex.startswith(_DISPLAYED_TEX) or _is_displayed(element)
-        tex = _LIKE_MARKUP.sub(r"\g<0> ", tex)
+        tex = re.sub(_LIKE_MARKUP, r"\g<0> ", tex)
         mark = "$$" if is_displayed else "$"
         formula = Element("math", children=[Text(f"{mark}{tex}{mark}")])
         if element.tag in ("div", "p", "td", "li"):
@@ -93,21 +92,25 @@ def _source(element: Element) -> str:
 def _image_source(image: Element) -> str:
     alt, address = image.attr("alt") or "", image.attr("src") or ""
     is_marked = image.matches(".latex, .tex, .math, .equation, [class^=formula], [eeimg], .math img")
-    if alt and not _FILE_NAME.search(alt) and (is_marked or _COMMAND.search(alt)):
+    if alt and not re.search(_FILE_NAME, alt) and (is_marked or re.search(_COMMAND, alt)):
         return unescape(alt)
-    found = _TEX_IN_URL.search(address[-2000:])
+    found = re.search(_TEX_IN_URL, address[-2000:])
     if not found:
         return ""
     tex = unquote_plus(found[1]) if found[1] else unquote(found[2] or found[3] or "").replace("&space;", " ")
     is_service = "latex" in address.partition("?")[0] and "?" in address
-    return tex if not _FILE_NAME.search(tex) and (_COMMAND.search(tex) or (is_service and found[1])) else ""
+    return (
+        tex
+        if not re.search(_FILE_NAME, tex) and (re.search(_COMMAND, tex) or (is_service and found[1]))
+        else ""
+    )
 
 
 def _tidy(tex: str) -> str:
-    tex = one_line(_TEX_COMMENT.sub(" ", tex))
-    if delimited := _DELIMITED.fullmatch(tex):
+    tex = one_line(re.sub(_TEX_COMMENT, " ", tex))
+    if delimited := re.fullmatch(_DELIMITED, tex):
         tex = delimited[2] or delimited[3] or ""
-    styled = _STYLE_GROUP.fullmatch(tex)
+    styled = re.fullmatch(_STYLE_GROUP, tex)
     return (styled[1] if styled and _is_balanced(styled[1]) else tex).strip()
 
 

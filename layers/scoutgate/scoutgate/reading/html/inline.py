@@ -13,11 +13,11 @@ from scoutgate.reading.markup import unusual_characters
 EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _FAMILIES = (("b", "strong", "i", "em"), ("del", "s", "strike"))
 _BREAKS = (*BLOCK_TAGS, "br")
-_ODD_BLANK = re.compile("[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_ODD_BLANKS = frozenset("\xa0\u1680\u2028\u2029\u202f\u205f\u3000").union(map(chr, range(0x2000, 0x200B)))
 # Raised text that reads the same on the line: ordinals, signs and bracketed notes.
-_NO_EXPONENT = re.compile(r"(?i)st|nd|rd|th|[eè]re?|[eè]me|tm|sm|[^\w+−-]*+|[\[(].*")
-_SIMPLE_SCRIPT = re.compile(r"[-−+]?\w*+[-−+]?|[\d,–-]++")
-_PRICE_END = re.compile(r"[$€£]\s?[\d,]++$")
+_NO_EXPONENT = r"(?i)st|nd|rd|th|[eè]re?|[eè]me|tm|sm|[^\w+−-]*+|[\[(].*"
+_SIMPLE_SCRIPT = r"[-−+]?\w*+[-−+]?|[\d,–-]++"
+_PRICE_END = r"[$€£]\s?[\d,]++$"
 _LONGEST_SCRIPT = 30
 
 
@@ -42,7 +42,7 @@ def simplify_inline(content: Element) -> None:
 
 
 def _plain_blanks(content: Element) -> None:
-    for blank in set(_ODD_BLANK.findall(unusual_characters(content.text))):
+    for blank in _ODD_BLANKS.intersection(unusual_characters(content.text)):
         for node in compress(text_nodes(content), [blank in text for text in content.strings]):
             node.data = node.data.replace(blank, " ")
 
@@ -61,13 +61,13 @@ def _mark_script(element: Element) -> None:
         # H2O and CO2 are searched for as they are.
         if text.isdigit() and before[-1].isalpha() and not after.isdigit():
             return
-    elif _NO_EXPONENT.fullmatch(text):
+    elif re.fullmatch(_NO_EXPONENT, text):
         return
-    elif len(text) == 2 and text.isdigit() and _PRICE_END.search(before):
+    elif len(text) == 2 and text.isdigit() and re.search(_PRICE_END, before):
         element.insert_before(Text("."))
         return
     mark = "_" if element.tag == "sub" else "^"
-    if _SIMPLE_SCRIPT.fullmatch(text) and not after.isalnum():
+    if re.fullmatch(_SIMPLE_SCRIPT, text) and not after.isalnum():
         element.insert_before(Text(mark))
     else:
         element.insert_before(Text(mark + "("))

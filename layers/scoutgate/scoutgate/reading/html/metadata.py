@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from html import unescape
 from itertools import islice
 
 import turbohtml
-from turbohtml import Element
+from turbohtml import Element, unescape
 
 from scoutgate.reading.document import Document
 from scoutgate.reading.html.dom import one_line

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress
@@ -24,7 +25,8 @@ BLOCK_TAGS = _WHOLE | frozenset(
     "address article aside blockquote center dd details div dl dt fieldset figcaption figure footer form "  # noqa: SIM905
     "header hr li main ol p section summary ul".split()
 )
-_WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
+_LONGEST_TAG = 40
+_WIDE = "[\u3040-\u9fff\uac00-\ud7af]+"
 
 
 @dataclass(slots=True, eq=False)
@@ -37,9 +39,9 @@ class Block:
     nodes: list[Text]
     text: str
     # Its length in letters, and how many of them are in links.
-    size: int
-    linked: int
-    is_link: bool
+    size: int = 0
+    linked: int = 0
+    is_link: bool = False
 
 
 class Outline:
@@ -122,11 +124,12 @@ class Outline:
         places, links, openers = self.places, self.links, self.openers
         strings = list(map(str.strip, self.body.strings))
         size_of = _measure_for("".join(strings))
-        own: dict[int, tuple[list[Text], list[str]]] = {}
-        linked: dict[int, int] = {}
+        own: dict[int, Block] = {}
+        # The pieces of text in each block after its first.
+        further: dict[int, list[str]] = defaultdict(list)
+        path: list[Element] = []
         for node, text in zip(compress(text_nodes(self.body), strings), filter(None, strings), strict=True):
             holder: Any = node.parent
-            path = []
             while holder not in places:
                 path.append(holder)
                 holder = holder.parent
@@ -148,31 +151,31 @@ class Outline:
                     parents.append(index)
                     index = len(tags)
                     elements.append(element)
-                    tags.append(tag)
+                    tags.append(tag[:_LONGEST_TAG])
                 places[element] = index
                 if link is not None:
                     links[element] = link
             if index in own:
-                nodes, texts = own[index]
-                nodes.append(node)
-                texts.append(text)
+                own[index].nodes.append(node)
+                further[index].append(text)
             else:
-                own[index] = [node], [text]
+                own[index] = Block(index, tags[index], [node], text)
             if link is not None:
-                linked[index] = linked.get(index, 0) + size_of(one_line(text)) + 1
-        blocks = []
-        for index in sorted(own):
-            nodes, texts = own[index]
-            text = " ".join(texts)
-            if "\n" in text or "  " in text or "\xa0" in text:
-                text = " ".join(text.split())
-            size, in_links = size_of(text) + 1, linked.get(index, 0)
-            blocks.append(Block(index, tags[index], nodes, text, size, in_links, 2 * in_links > size))
-        return blocks
+                own[index].linked += size_of(one_line(text)) + 1
+        for index, texts in further.items():
+            own[index].text += " " + " ".join(texts)
+        for block in own.values():
+            text = block.text
+            if "\n" in text or "\xa0" in text or "  " in text:
+                block.text = text = " ".join(text.split())
+            block.size = size_of(text) + 1
+            block.is_link = 2 * block.linked > block.size
+        return [own[index] for index in sorted(own)]
 
 
 def _measure_for(page_text: str) -> Callable[[str], int]:
     """Length in letters. A Chinese, Japanese or Korean character says about as much as three."""
-    if _WIDE.search(unusual_characters(page_text)):
-        return lambda text: len(text) + 2 * sum(map(len, _WIDE.findall(text)))
+    # The pattern is slow to compile, and most pages have no use for it.
+    if any("\u3040" <= character <= "\ud7af" for character in set(unusual_characters(page_text))):
+        return lambda text: len(text) + 2 * sum(map(len, re.findall(_WIDE, text)))
     return len

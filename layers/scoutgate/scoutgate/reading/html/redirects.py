@@ -1,20 +1,20 @@
 """Finds the other URLs at which a page says that its content is."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin
 
 import turbohtml
 
 from scoutgate.reading.html.dom import children
 
-_REFRESH = re.compile(r"""(?is)\s*+(\d{1,6})[\d.]*+[\s;,]++(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.*))""")
+_REFRESH = r"""(?is)\s*+(\d{1,6})[\d.]*+[\s;,]++(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.*))"""
 # A script that does nothing but leave the page.
-_SCRIPT_REDIRECT = re.compile(
+_SCRIPT_REDIRECT = (
     r"""\s*+(?:(?:window|document|top|self)\.)*+location(?:(?:\.href)?\s*+=|\.(?:replace|assign)\()\s*+"""
     r"""(["'])([^"'\\]++)\1(?:\s*+\+\s*+(?:window\.)?location\.(?:hash|search))*+[\s);]*+"""
 )
-_MAIN_FRAME_NAME = re.compile(r"(?i)main|content|body|text|class|detail|haupt|inhalt")
+_MAIN_FRAME_NAME = r"(?i)main|content|body|text|class|detail|haupt|inhalt"
 _LONGEST_URL = 4096
 _LONGEST_STUB = 500
 # A longer wait ends a session or rotates a display.
@@ -22,8 +22,7 @@ _LONGEST_DELAY_SECONDS = 30
 _MOST_FRAMES = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Redirect:
+class Redirect(NamedTuple):
     url: str
     # Whether a browser leaves before anything can be read.
     is_immediate: bool
@@ -37,14 +36,14 @@ def find_redirect(page: turbohtml.Document, url: str, base_url: str) -> Redirect
     """The page's meta refresh, or its only script if that sets the location."""
     target, is_immediate = None, False
     for meta in page.select("meta[http-equiv=refresh i]"):
-        if refresh := _REFRESH.match(meta.attr("content") or ""):
+        if refresh := re.match(_REFRESH, meta.attr("content") or ""):
             if int(refresh[1]) <= _LONGEST_DELAY_SECONDS:
                 target = refresh[2] or refresh[3] or refresh[4]
                 is_immediate = int(refresh[1]) == 0 and meta.closest("noscript") is None
             break
     else:
         scripts = page.find_all("script", limit=2)
-        if len(scripts) == 1 and (leaves := _SCRIPT_REDIRECT.fullmatch(scripts[0].text)):
+        if len(scripts) == 1 and (leaves := re.fullmatch(_SCRIPT_REDIRECT, scripts[0].text)):
             target = leaves[2]
     target = _absolute(target, base_url)
     if target is None or urldefrag(target).url == url.partition("#")[0]:
@@ -63,7 +62,7 @@ def frame_urls(page: turbohtml.Document, base_url: str) -> list[str]:
             pending += [(part, area * share) for part, share in zip(parts, shares, strict=True)]
         elif source := _absolute(element.attr("src"), base_url):
             frames.append(
-                (area > 0.25 and bool(_MAIN_FRAME_NAME.search(element.attr("name") or "")), area, source)
+                (area > 0.25 and bool(re.search(_MAIN_FRAME_NAME, element.attr("name") or "")), area, source)
             )
     # Of equal frames the last wins, since menus come first.
     frames.sort(key=lambda frame: frame[:2])

@@ -22,7 +22,7 @@ _MARKDOWN = Markdown(
 _GAP = re.compile(
     r"\n(?:(?: *+\\?\n){2,}|(?: *+\\\n)|(?P<quoted>(?: *+>)++ *+\n)(?:[ >]*> *+\n)++|\n(?:---\n\n)+(?=---\n))"
 )
-_FENCED = re.compile(r"(```(`*+)(?:[^`]++|(?!```\2)`)*+(?:```\2)?)")
+_FENCED = re.compile(r"(```(`*+)(?:[^`]++|(?!```\2)`++)*+(?:```\2)?)")
 _TEXT = PlainText(bullet="- ")
 _HTML_TAGS = (BLOCK_TAGS - {"form", "fieldset", "center"}) | frozenset(
     "a abbr b br caption cite code del dfn em i img ins kbd mark q s samp small strong sub sup tbody td "  # noqa: SIM905

@@ -80,7 +80,6 @@ _SUBJECT = re.compile(r"(?:tag|category|topic|format|author)-(?!name|bio|box|inf
 # What follows these is a state or a neighbour: "content-with-sidebar".
 _QUALIFIERS = frozenset({"has", "no", "not", "with", "without", "is"})
 _LONGEST_NAMES = 300
-_LONGEST_TAG = 40
 NO_ROLES: Roles = frozenset()
 
 
@@ -96,7 +95,7 @@ def other_names(element: Element, tag: str, classes: str, title: str) -> str:
 
 def with_roles(around: Roles, names: str, tag: str = "") -> Roles:
     """Adds the roles of a tag with these names, and as ".word" each telling word of the names."""
-    of_tag = _roles_in_name(tag[:_LONGEST_TAG]) if "-" in tag else _BY_TAG.get(tag, ())
+    of_tag = _roles_in_name(tag) if "-" in tag else _BY_TAG.get(tag, ())
     own = sum(map(_roles_in_name, names[:_LONGEST_NAMES].split()), of_tag)
     return around if around.issuperset(own) else around.union(own)
 

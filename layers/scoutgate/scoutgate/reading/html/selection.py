@@ -6,7 +6,7 @@ the second from the first's verdict on its surroundings. Rules then keep the con
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise, repeat
 from math import exp
 from operator import mul
@@ -54,13 +54,18 @@ def _content_chances(survey: Survey) -> list[float]:
     genre, markups = survey.genre, signals.markups(survey)
     page = signals.page_signals(survey)
     of_page = sum(odds[bisect_left(edges, page[name])] for name, (edges, odds) in weights.PAGE.items())
-    of_markup = {markup: of_page + _mark_odds(signals.markup_marks(markup, genre)) for markup in set(markups)}
+    of_markup = {markup: of_page + _markup_odds(markup, genre) for markup in set(markups)}
     role_odds = _role_odds(genre).__getitem__
     of_roles = {near: sum(map(role_odds, near)) for near in survey.role_sets}
     marked = map(of_markup.__getitem__, markups), map(of_roles.__getitem__, survey.near)
     first = _log_odds(signals.shape_signals(survey), weights.SHAPE, *marked)
     context = signals.context_signals(survey, _chances(first))
     return _chances(_log_odds(context, weights.CONTEXT, [odds * weights.TRUST for odds in first]))
+
+
+@lru_cache(maxsize=2048)
+def _markup_odds(markup: signals.Markup, genre: str) -> float:
+    return _mark_odds(signals.markup_marks(markup, genre))
 
 
 @cache

@@ -1,6 +1,7 @@
 """Recognises a page whose content, or some of it, only its scripts would bring."""
 
 import re
+from functools import cache
 
 from turbohtml import Element
 
@@ -49,12 +50,17 @@ def is_incomplete(body: Element, scripts: list[Element], size: float) -> bool:
         return True
     if not scripts or not size:
         return bool(scripts)
-    code = " ".join(script.text[:100_000] for script in scripts[:50])
-    names_in_code = set(re.findall(r"""["'`]#?([\w-]++)["'`]""", code)) if is_short else set()
+
+    @cache
+    def names_in_code() -> set[str]:
+        code = " ".join(script.text[:100_000] for script in scripts[:50])
+        return set(re.findall(r"""["'`]#?([\w-]++)["'`]""", code))
+
     for element in body.select(":not(:has(> *))")[:_MOST_CANDIDATES]:
         if _is_empty(element):
-            is_filled_later = "-" in element.tag or element.attr("id") in names_in_code
-            is_sign = element.matches(f"{_MOUNT_POINTS}, {_BUSY}") or (is_short and is_filled_later)
+            name = element.attr("id")
+            is_filled_later = is_short and ("-" in element.tag or bool(name and name in names_in_code()))
+            is_sign = is_filled_later or element.matches(f"{_MOUNT_POINTS}, {_BUSY}")
         else:
             is_sign = is_placeholder(element.text)
         if is_sign and _is_in_content(element):

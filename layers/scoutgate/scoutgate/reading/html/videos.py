@@ -2,10 +2,9 @@
 
 import json
 import re
-from html import unescape
 
 import turbohtml
-from turbohtml import Element, Text
+from turbohtml import Element, Text, unescape
 
 from scoutgate.reading.html.dom import one_line
 from scoutgate.reading.html.structured import Claims, types_of

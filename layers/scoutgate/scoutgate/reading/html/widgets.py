@@ -15,25 +15,28 @@ TAB_LABEL = "scoutgate-label"
 # The attribute of that line that names the tabs with no panel.
 _OTHER_TABS = "data-other-tabs"
 
-_TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill], [data-bs-toggle=pill]"
-_RADIO_TABS = ".tabbed-set > label, .tabbed-labels > label, label.sd-tab-label, .tabs > label"
+_TABS = (
+    "[role=tab], [data-toggle]:is([data-toggle=tab], [data-toggle=pill]), "
+    "[data-bs-toggle]:is([data-bs-toggle=tab], [data-bs-toggle=pill]), "
+    "label:is(.tabbed-set > *, .tabbed-labels > *, .tabs > *, .sd-tab-label)"
+)
 _PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .sd-tab-content, .blocks > div"
 _LONGEST_LABEL = 80
 _MOST_TABS = 1000
 
-_CELLS = "td, th, [role=cell], [role=gridcell]"
+_CELLS = "td, th, [role$=cell]"
 _ICONS = "svg, i, img, [role=img], [class*=icon], input[type=checkbox], .sr-only, .visually-hidden"
-_LABELLED_ICONS = ":is(p, li, dd) :is(svg, i, span)[role=img][aria-label]"
+_LABELLED_ICONS = ":is(p, li, dd) [role=img][aria-label]:is(svg, i, span)"
 _TASK_BOXES = "input[type=checkbox][disabled]:is(li > *, li > p > *)"
-_YES = re.compile(r"(?i)(?<![a-z])(?:check(?:mark)?|tick|yes)(?![a-z])")
-_NO = re.compile(r"(?i)(?<![a-z])(?:xmark|times|cross|close|(?:lucide|bi|icon)-x)(?![a-z])")
+_YES = r"(?i)(?<![a-z])(?:check(?:mark)?|tick|yes)(?![a-z])"
+_NO = r"(?i)(?<![a-z])(?:xmark|times|cross|close|(?:lucide|bi|icon)-x)(?![a-z])"
 
 _SIDE_NOTES = "span:is(.sidenote, .marginnote, .footnoteContent, .footnote-content, .ltx_note_content)"
 
 
 def label_tabs(body: Element) -> None:
     """Moves each tab's label to the top of its panel, and shows the panel."""
-    tabs = outermost(body.select(f"{_TABS}, {_RADIO_TABS}"))[:_MOST_TABS]
+    tabs = outermost(body.select(_TABS))[:_MOST_TABS]
     if not tabs:
         return
     by_id = {element.attr("id"): element for element in reversed(body.select("[id]"))}
@@ -133,10 +136,10 @@ def name_icons(body: Element) -> None:
 
 
 def _only_icons(cell: Element) -> list[Element]:
-    if any(len(text) > _LONGEST_LABEL for text in islice(cell.stripped_strings, 1)):
-        return []
     parts = list(islice(cell.iter_elements(), 30))
-    if len(parts) in (0, 30) or not (icons := cell.select(_ICONS)) or cell.select_one("a, button, table"):
+    if len(parts) in (0, 30) or len(next(cell.stripped_strings, "")) > _LONGEST_LABEL:
+        return []
+    if not (icons := cell.select(_ICONS)) or cell.select_one("a, button, table"):
         return []
     unseen = [
         icon
@@ -156,7 +159,7 @@ def _meaning(icon: Element) -> str:
     if (beside := _parent(icon)) and length(beside):
         return ""
     names = f"{icon.attr('class')} {icon.attr('data-icon')} {(icon.attr('src') or '')[-40:]}"
-    return "✓" if _YES.search(names) else "✗" if _NO.search(names) else ""
+    return "✓" if re.search(_YES, names) else "✗" if re.search(_NO, names) else ""
 
 
 def bracket_side_notes(body: Element) -> None:
