@@ -76,6 +76,16 @@ def label(texts: list[str], wanted: str) -> list[float]:
     return [labels[n] for n in range(len(runs))]
 
 
+def noting_every_word():
+    """The reader notes only the words that have a weight, and caches them. The fit must see them all."""
+    return mock.patch.multiple(
+        roles,
+        is_telling=lambda word: len(word) >= SHORTEST_WORD,
+        _roles_in_name=roles._roles_in_name.__wrapped__,
+        _roles_in_word=roles._roles_in_word.__wrapped__,
+    )
+
+
 def example(page: Page) -> Example | None:
     survey = survey_page(page["html"].encode(), url=page["url"], charset="utf-8")
     if survey is None:
@@ -241,12 +251,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(weights.__file__))
     arguments = parser.parse_args()
     pages = [page for name in ("wcxb", "news") for page in load_pages(arguments.data, name)]
-    # The reader notes only the words that have a weight, and the fit must see them all.
-    with (
-        mock.patch.object(roles, "_roles_in_name", roles._roles_in_name.__wrapped__),
-        mock.patch.object(roles, "_roles_in_word", roles._roles_in_word.__wrapped__),
-        mock.patch.object(roles, "is_telling", lambda word: len(word) >= SHORTEST_WORD),
-    ):
+    with noting_every_word():
         examples = [made for page in pages if not is_held_back(page) and (made := example(page))]
     arguments.output.write_text(source(*fit(examples)), encoding="utf-8")
 

@@ -62,6 +62,19 @@ def test_metadata_comes_from_structured_data():
     assert (document.author, document.published_at, document.language) == ("Widget Works", "2026-03-01", "en")
 
 
+def test_a_byline_that_only_classes_mark_gives_the_author_and_date():
+    menu = '<nav><span class="author">Our writers</span></nav>'
+    byline = '<p><span class="author">By Widget Works</span> <span class="date">1 March 2026</span></p>'
+    document = read(menu + byline + FILLER)
+    assert (document.author, document.published_at) == ("Widget Works", "1 March 2026")
+
+
+def test_blank_lines_stay_in_code_that_quotes_a_fence():
+    code = "```\n\n\n\n``\n\n\n\nb"
+    markdown = read(f"{FILLER}<pre>{code}</pre><figure><picture></picture></figure>{FILLER}").markdown
+    assert f"````\n{code}\n````" in markdown and markdown.count("\n\n\n") == 2
+
+
 PIECES = """<p> </p> <div> </div> <table> <tr> <td> </table> <pre> </pre> <li> <h1> <br> <math> <code> <a href=x> </a>
 <a href="http://["> <img src=x> <svg> <template> <select> <frameset> 1 word Sentence. &amp; \x00 界""".split()  # noqa: SIM905
 

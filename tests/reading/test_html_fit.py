@@ -11,7 +11,7 @@ def test_the_fit_writes_weights_that_the_reader_can_use(tmp_path, monkeypatch):
     def page(number):
         *story, advert = prose(1200 + 40 * number)
         paragraphs = "".join(f"<p>{paragraph}</p>" for paragraph in story)
-        html = f'<h1>Vats</h1><div class="story">{paragraphs}</div><div class="promo"><p>{advert}</p></div>'
+        html = f'<h1>Vats</h1><div class="story">{paragraphs}</div><div class="promo blurb"><p>{advert}</p></div>'
         return {
             "url": f"https://site{number}.example/a",
             "type": "article",
@@ -27,4 +27,5 @@ def test_the_fit_writes_weights_that_the_reader_can_use(tmp_path, monkeypatch):
     fitted = runpy.run_path(str(output))
     for table in ("PAGE", "SHAPE", "CONTEXT"):
         assert fitted[table].keys() == getattr(weights, table).keys()
-    assert fitted["MARKS"]["advert"] < 0 and fitted["MARKS"][".promo"] < 0
+    assert ".blurb" not in weights.MARKS
+    assert fitted["MARKS"]["advert"] < 0 and fitted["MARKS"][".blurb"] < 0

@@ -45,15 +45,15 @@ _PAIRED_BRACKETS = re.compile(r"(?:[^\[\]]++|\[[^\[\]]*+\])*+")
 
 def escape_text(content: Element) -> None:
     """Escapes the text in place, for a renderer that adds no escapes of its own."""
-    suspects = [
-        text
-        and (text[0] in "#>=_-" or text[-1] in "!\\" or "[" in text or "]" in text or _may_be_misread(text))
-        for text in map(str.strip, content.strings)
-    ]
+    suspects = [text and _may_need_escapes(text) for text in map(str.strip, content.strings)]
     for node in compress(text_nodes(content), suspects):
         holder = node.parent
         if isinstance(holder, Element) and holder.closest(_VERBATIM) is None:
             node.data = _escaped(node, holder)
+
+
+def _may_need_escapes(text: str) -> bool:
+    return text[0] in "#>=_-" or text[-1] in "!\\" or "[" in text or "]" in text or _may_be_misread(text)
 
 
 def _may_be_misread(text: str) -> bool:

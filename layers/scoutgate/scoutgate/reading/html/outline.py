@@ -25,6 +25,7 @@ BLOCK_TAGS = _WHOLE | frozenset(
     "address article aside blockquote center dd details div dl dt fieldset figcaption figure footer form "  # noqa: SIM905
     "header hr li main ol p section summary ul".split()
 )
+# Tags become keys of caches that outlive the page.
 _LONGEST_TAG = 40
 _WIDE = "[\u3040-\u9fff\uac00-\ud7af]+"
 
@@ -57,24 +58,19 @@ class Outline:
         # For each box that has any, its first inline element with text.
         self.openers: dict[int, Element] = {}
         self.blocks = self._place_text()
-        self.classes = [element.attr("class") or "" for element in self.elements]
-        # For each block.
         self.indexes = [block.index for block in self.blocks]
         self.sizes = [block.size for block in self.blocks]
-
-        count = len(self.tags)
-        self._ends = ends = list(range(1, count + 1))
-        for index, parent in zip(range(count - 1, 0, -1), reversed(self.parents), strict=False):
-            if ends[index] > ends[parent]:
-                ends[parent] = ends[index]
-        self.own_size = [0] * count
+        # For each box, once more.
+        self.classes = [element.attr("class") or "" for element in self.elements]
+        self.own_size = [0] * len(self.tags)
         for block in self.blocks:
             self.own_size[block.index] = block.size
+        self._ends = _ends_of(self.parents)
         # For each box, how many blocks come before its start and before its end.
-        # The extra index makes the result of a getter a tuple even for one box.
+        # Each has one item more, which makes the result of a getter a tuple even for one box.
         self.block_starts = [0, *accumulate(map(bool, self.own_size))]
-        self.block_ends: Sequence[int] = itemgetter(*ends, 0)(self.block_starts)
-        self._at_starts, self._at_ends = itemgetter(*self.block_starts[:-1], 0), itemgetter(*self.block_ends)
+        self.block_ends: Sequence[int] = itemgetter(*self._ends, 0)(self.block_starts)
+        self._at_starts, self._at_ends = itemgetter(*self.block_starts), itemgetter(*self.block_ends)
         self.total_size = self.totals(self.sizes)
 
     def totals(self, values: Sequence[float]) -> list[float]:
@@ -171,6 +167,15 @@ class Outline:
             block.size = size_of(text) + 1
             block.is_link = 2 * block.linked > block.size
         return [own[index] for index in sorted(own)]
+
+
+def _ends_of(parents: list[int]) -> list[int]:
+    """For each box, the number of the first box after it that is not inside it."""
+    ends = list(range(1, len(parents) + 1))
+    for index, parent in zip(range(len(parents) - 1, 0, -1), reversed(parents), strict=False):
+        if ends[index] > ends[parent]:
+            ends[parent] = ends[index]
+    return ends
 
 
 def _measure_for(page_text: str) -> Callable[[str], int]:

@@ -60,6 +60,7 @@ _OTHER = {
     "quote": "<blockquote> quote",
     "list": "<li>",
     "definition": "<dl>",
+    # The rules ask for these narrower ones.
     "poster": "author username creator poster",
     "questions": "faq faqs",
     "footnote": "footnote footnotes endnote endnotes sidenote admonition",

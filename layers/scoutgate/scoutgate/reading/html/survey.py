@@ -51,12 +51,12 @@ class Survey:
         self.near, self.far = self._roles()
         self.under = self._section_roles()
         self.role_sets = set(self.near)
-        self.clutter = self.has_role(CLUTTER)
+        self.clutter = self._has_role(CLUTTER)
         self.genre = "forum" if genre in _LONGEST_OPENING_POST and self._is_thread(genre) else genre
         if self.genre == "forum":
-            self.clutter = self.has_role(_FORUM_CLUTTER)
+            self.clutter = self._has_role(_FORUM_CLUTTER)
 
-    def has_role(self, wanted: Roles) -> list[bool]:
+    def _has_role(self, wanted: Roles) -> list[bool]:
         """For each block, whether any of these roles is near it."""
         matching = {roles for roles in self.role_sets if not wanted.isdisjoint(roles)}
         return list(map(matching.__contains__, self.near))
@@ -108,9 +108,8 @@ class Survey:
             is_short = 0 < size <= _LONGEST_LABEL and outline.tags[index] not in HEADINGS
             if is_short and (classes := opener.attr("class")) and 2 * len(opener.text) > size:
                 of_boxes[index] = add_roles(of_boxes[index], classes)
-        return [of_boxes[index] for index in outline.indexes], [
-            far[index] for index in outline.innermost([*far])
-        ]
+        large_box = outline.innermost(list(far))
+        return [of_boxes[index] for index in outline.indexes], [far[index] for index in large_box]
 
     def _box_names(self) -> list[str]:
         """For each box, its id, role, item property and classes."""
