@@ -70,7 +70,7 @@ def test_a_byline_that_only_classes_mark_gives_the_author_and_date():
 
 
 def test_blank_lines_stay_in_code_that_quotes_a_fence():
-    code = "```\n\n\n\n``\n\n\n\nb"
+    code = "```\n\n\n\n```\n\n\n\nb"
     markdown = read(f"{FILLER}<pre>{code}</pre><figure><picture></picture></figure>{FILLER}").markdown
     assert f"````\n{code}\n````" in markdown and markdown.count("\n\n\n") == 2
 
