@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from io import BytesIO
 from typing import Protocol
 
+from scoutgate.net.allocator import LARGE_BYTES, give_large_blocks_back
 from scoutgate.net.decompression import BROKEN, decompressor_for
 from scoutgate.net.errors import BadBody, BodyTooLarge
 
@@ -45,6 +46,8 @@ class _Body:
         least = max(self._buffer.tell(), self._announced)
         if least > self._limit:
             raise BodyTooLarge(self._limit)
+        if least > LARGE_BYTES:
+            give_large_blocks_back()
         if self._allowance:
             is_known = least == self._announced and not self._is_compressed
             await self._allowance.make_room(least, least if is_known else self._limit)
