@@ -37,7 +37,7 @@ from tests.stack.runtime import running, runtime_client
 from tests.stack.tools import is_listening, wait_for
 
 COMMIT = "657c21b"
-ROUNDS, SEARCHES, COMMANDS = 3, 10, 3
+ROUNDS, SEARCHES, COMMANDS = 5, 10, 5
 _numbers = itertools.count()
 
 

@@ -82,13 +82,14 @@ class Home:
 
     async def ensure_admin_key(self, store: "Store") -> bool:
         """Whether a new one had to be minted."""
-        from scoutgate.admin.keys import mint_in
         from scoutgate.model.records import Key
 
         key = (token := self.read_admin_key()) and await store.check_key(token)
         # One that will expire would be dead some day, with nobody there to replace it.
         if key and key.admin and key.is_active and not key.expires_at:
             return False
+        from scoutgate.admin.keys import mint_in
+
         taken = {each.name.lower() for each in await store.all(Key)}
         name = next(name for n in count(1) if (name := f"admin-{n}" if n > 1 else "admin") not in taken)
         _, token = await mint_in(store, Key(id="", name=name, admin=True))

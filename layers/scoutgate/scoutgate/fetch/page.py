@@ -10,7 +10,6 @@ from functools import partial
 
 import httpx
 
-from scoutgate.fetch.browser.setting import BrowserSetting
 from scoutgate.fetch.budget import DownloadBudget
 from scoutgate.fetch.readers import BUILT_IN_READERS, PageRequest
 from scoutgate.fetch.robots import Robots
@@ -198,6 +197,8 @@ def _runs_scripts(reader_id: str) -> bool:
 
 
 def _incomplete(gateway: Gateway) -> Notice:
+    from scoutgate.fetch.browser.setting import BrowserSetting
+
     fix = gateway.resource(BrowserSetting).advice or "The reader named browser runs them."
     return Notice("content_unavailable", f"The page's scripts may bring more content than this. {fix}")
 

@@ -40,6 +40,8 @@ class Stream(asyncio.Protocol):
     """
 
     _transport: asyncio.Transport
+    # Beneath any TLS. Reading is paused here: uvloop's TLS drops what it holds if the server closes during a pause.
+    _tcp: asyncio.Transport
 
     def __init__(self) -> None:
         self.is_closed = False
@@ -49,7 +51,7 @@ class Stream(asyncio.Protocol):
         self._is_paused = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
+        self._transport = self._tcp = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
         try:
@@ -61,17 +63,17 @@ class Stream(asyncio.Protocol):
             return
         if reply.unread_bytes > _BUFFERED_BYTES and not self._is_paused:
             self._is_paused = True
-            self._transport.pause_reading()
+            self._tcp.pause_reading()
         self._wake()
 
     def eof_received(self) -> None:
-        if self._reply and not self.is_closed:
-            self._reply.feed_close()
-        self.close()
+        self.connection_lost(None)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.is_closed, self._error = True, exc
-        self._wake()
+        if self._reply and not (self.is_closed or exc):
+            self._reply.feed_close()
+        self._error = exc
+        self.close()
 
     def close(self) -> None:
         if not self.is_closed:
@@ -110,7 +112,7 @@ class Stream(asyncio.Protocol):
     def _resume(self) -> None:
         if self._is_paused and not self.is_closed:
             self._is_paused = False
-            self._transport.resume_reading()
+            self._tcp.resume_reading()
 
     def finish(self) -> None:
         """Ends the request, whatever became of it."""

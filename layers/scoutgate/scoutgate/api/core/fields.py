@@ -27,13 +27,10 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:[,'\s]\d{3})+(?:\.\d+)?")
 _DOLLAR_SIGN = re.compile(r"^(?:(?:US)?\$|USD)\s*|\s*(?:\$|USD)$", re.IGNORECASE)
 _LONGEST_SECRET = 8192
-_COPIED_KEY = re.compile(
-    r"""(?:(?:export\ )?[A-Z][A-Z0-9_]*_(?:KEY|TOKEN)\ ?=\ ?)?
+_COPIED_KEY = r"""(?x)(?:(?:export\ )?[A-Z][A-Z0-9_]*_(?:KEY|TOKEN)\ ?=\ ?)?
     ["'`“‘]?\ *+(?i:(?:authorization:\ *+)?bearer\ ++)?["'`“‘]?
     (?P<key>[^\s"'`“”‘’]++)
-    (?:\ *+["'`”’][,;]?)?(?:\ *+\#.*)?""",
-    re.VERBOSE,
-)
+    (?:\ *+["'`”’][,;]?)?(?:\ *+\#.*)?"""
 _TIME_RANGES: dict[TimeRange | None, str] = {
     "hour": "hour h 1h ph 1hour hourly",
     "day": "day d 1d pd 1day 24h 24hours today daily",
@@ -172,7 +169,7 @@ def _secret(text: str) -> str:
 def bare_api_key(text: str) -> str:
     """Drops what is copied along with a key from a header, a shell or a .env file."""
     text = text.replace("\t", " ").translate(_INVISIBLE).strip()
-    match = _COPIED_KEY.fullmatch(text) if len(text) <= _LONGEST_SECRET else None
+    match = re.fullmatch(_COPIED_KEY, text) if len(text) <= _LONGEST_SECRET else None
     return match["key"] if match else text
 
 
