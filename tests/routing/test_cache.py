@@ -117,6 +117,13 @@ def test_an_answer_got_with_the_callers_own_key_is_neither_kept_nor_taken(gatewa
     assert [ok(search(**body))["cached"] for body in (own, own, {}, own)] == [False] * 4
 
 
+def test_one_callers_own_key_is_sent_for_no_other_request(gateway, a):
+    for number, own in enumerate(["sim-key-one", None, "sim-key-two", None]):
+        ok(gateway.search(f"q{number}", model="serper", provider_options={"apiKey": own}))
+    first, stored, second, again = (call.headers["x-api-key"] for call in a.calls)
+    assert (first, second, again) == ("sim-key-one", "sim-key-two", stored) and stored != first
+
+
 def test_the_memory_cache_is_bounded(start_gateway, monkeypatch):
     monkeypatch.setattr("scoutgate.state.cache._MEMORY_BYTES", 40_000)
     gateway = start_gateway()
