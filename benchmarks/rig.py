@@ -143,12 +143,23 @@ async def load(port, key, bodies, at_once):
     return seconds
 
 
+def _summed(process, figure):
+    """Over a process and its descendants. If one ends meanwhile, its parent takes on its time, so it starts again."""
+    while True:
+        tree = (process, *process.children(recursive=True))
+        try:
+            return sum(map(figure, tree))
+        except psutil.NoSuchProcess as ended:
+            if ended.pid == process.pid:
+                raise
+
+
 def cpu_seconds(process):
-    return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children(recursive=True)))
+    return _summed(process, lambda each: sum(each.cpu_times()[:4]))
 
 
 def megabytes(process):
-    return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / 1e6
+    return _summed(process, lambda each: each.memory_info().rss) / 1e6
 
 
 def percentile_ms(seconds, share):
