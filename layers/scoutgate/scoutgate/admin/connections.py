@@ -67,7 +67,7 @@ async def drafted(gateway: Gateway, changes: Changes) -> Draft:
 
 def default_media_type(provider: str) -> str:
     adapter = registry.named(provider)
-    return "fetch" if adapter and adapter.service == "fetch" else "search"
+    return adapter.kind if adapter else "search"
 
 
 def _free_name(provider: str, connections: list[Connection]) -> str:

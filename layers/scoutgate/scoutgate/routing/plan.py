@@ -87,7 +87,7 @@ def _in_auto(configuration: Configuration, service: Service) -> list[Member]:
     return [
         Member(adapter, connections)
         for adapter, connections in configuration.active.items()
-        if adapter.in_auto and (adapter.service == "fetch") == (service == "fetch")
+        if adapter.in_auto and adapter.kind == service
     ]
 
 

@@ -88,7 +88,7 @@ class ResultFilter:
         self._check_links(hits, links)
         for hit, link in zip(hits, links, strict=True):
             reason = self._link_fault(hit, link) if link else "link"
-            if self._places >= self._last_place:
+            if self.is_full:
                 continue  # An answer draws on these too, so their domains were still checked.
             if link and not (reason := reason or self._content_fault(hit, link)):
                 self._places += 1
